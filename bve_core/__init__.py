@@ -1,0 +1,1 @@
+"""Blind Verdict Evals."""

@@ -1,0 +1,260 @@
+"""The frozen records that every layer shares. A journal stores them as they are."""
+
+import hashlib
+import json
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Json = dict[str, Any]
+Status = Literal["answered", "malformed", "truncated", "refused", "failed", "pending"]
+Finish = Literal["complete", "truncated", "refused"]
+
+STATUSES: tuple[Status, ...] = get_args(Status)
+UNSCORED: tuple[Status, ...] = ("failed", "pending")
+NO_VERDICT = "no_verdict"
+SUBJECT = "subject"
+
+
+def content_hash(value: Any) -> str:
+    """Key order counts, because it shows in a prompt."""
+    return hashlib.sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()[:16]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Labels(Record):
+    """The verdicts that a corpus allows, in the order in which they are shown."""
+
+    names: tuple[str, ...] = ()
+    risky: str | None = None
+    meanings: dict[str, str] = {}
+    aliases: dict[str, str] = {}
+
+
+class Case(Record):
+    """One problem. Only `shown` may reach a model."""
+
+    id: str
+    hash: str
+    shown: Json
+    truth: Json = {}
+    expected: str | None = None
+    category: str | None = None
+    cluster: str
+    """Cases that are not independent (twins, paraphrases) share a cluster."""
+    probe: str | None = None
+    """None when observable; else `soft`, `tempting`, or `unspecified`."""
+    difficulty: str | None = None
+
+    @classmethod
+    def of(cls, id: str, shown: Json, *, cluster: str | None = None, **scoring: Any) -> "Case":
+        draft = cls(id=id, hash="", shown=shown, cluster=cluster or id, **scoring)
+        return draft.model_copy(update={"hash": content_hash(draft.model_dump(exclude_defaults=True))})
+
+
+class Mode(Record):
+    """One way of asking. `settings` holds all of its wording, so a reworded prompt is another mode."""
+
+    name: str
+    settings: Json = {}
+
+    @cached_property
+    def hash(self) -> str:
+        return content_hash([self.name, self.settings])
+
+
+class CorpusInfo(Record):
+    name: str
+    study: str
+    labels: Labels = Labels()
+    meta: Json = {}
+    """Whatever else the study needs to list its modes or to show results; kept in the journal."""
+
+
+class Corpus(Record):
+    info: CorpusInfo
+    cases: tuple[Case, ...]
+
+
+class Settings(Record):
+    """What a run fixes for all of its modes. Runs that differ here are separate rows."""
+
+    max_tokens: int | None = None
+    temperature: float | None = None
+    enforce_schema: bool = False
+    judge: str | None = None
+    options: Json = {}
+    """The study's own settings."""
+
+    def chosen(self) -> Json:
+        """The settings that differ from the defaults, so that a new setting changes no old hash."""
+        values = self.model_dump(exclude_defaults=True, exclude={"options"}) | self.options
+        return dict(sorted(values.items()))
+
+
+class ToolCall(Record):
+    id: str
+    name: str
+    arguments: Json
+
+
+class Tool(Record):
+    name: str
+    description: str
+    parameters: Json
+
+
+class Message(Record):
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None
+    signed_thinking: tuple[Json, ...] = ()
+
+
+class Request(Record):
+    messages: tuple[Message, ...]
+    system: str | None = None
+    answer_schema: Json | None = None
+    """Sent only when the run enforces schemas."""
+    tools: tuple[Tool, ...] = ()
+
+    @classmethod
+    def of(cls, prompt: str, **rest: Any) -> "Request":
+        return cls(messages=(Message(role="user", text=prompt),), **rest)
+
+    @cached_property
+    def text(self) -> str:
+        """The request as one prompt, for answering offline and for reading."""
+        if self.system is None and len(self.messages) == 1:
+            return self.messages[0].text
+        parts = [("system", self.system)] if self.system else []
+        for message in self.messages:
+            calls = [f"{call.name}({json.dumps(call.arguments)})" for call in message.tool_calls]
+            parts.append((message.role, "\n".join([message.text, *calls])))
+        return "\n\n".join(f"[{role}]\n{text}" for role, text in parts)
+
+    @cached_property
+    def hash(self) -> str:
+        return content_hash(self.model_dump(exclude_defaults=True))
+
+    def then(self, reply: "Reply", *following: Message) -> "Request":
+        """The same conversation, one turn on."""
+        said = Message(
+            role="assistant",
+            text=reply.text,
+            tool_calls=reply.tool_calls,
+            signed_thinking=reply.signed_thinking,
+        )
+        return Request(
+            messages=(*self.messages, said, *following),
+            system=self.system,
+            answer_schema=self.answer_schema,
+            tools=self.tools,
+        )
+
+
+class Usage(Record):
+    """Each token is counted once: `input` excludes the cached ones."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+class Reply(Record):
+    text: str = ""
+    finish: Finish = "complete"
+    stop_reason: str | None = None
+    thinking: str | None = None
+    signed_thinking: tuple[Json, ...] = ()
+    """Thinking blocks that the API wants back, untouched, on the next turn."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    served_model: str | None = None
+    usage: Usage | None = None
+    from_fields: bool = False
+    """The text was assembled from an imported line's fields; the raw reply is not known."""
+
+
+class Exchange(Record):
+    """A request that got its reply. `request` is None where the prompt was not recorded."""
+
+    role: str
+    request: Request | None
+    reply: Reply
+
+
+class Score(Record):
+    """What a scorer makes of a trial. Every field but `detail` is a column of `trials`."""
+
+    status: Status
+    verdict: str | None = None
+    correct: bool | None = None
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    mechanism: str | None = None
+    mechanism_correct: bool | None = None
+    mismatch: bool | None = None
+    """None where there is no reasoning to compare with a verdict."""
+    mismatch_kind: str | None = None
+    mismatch_strength: float | None = None
+    reasoning_says: str | None = None
+    cause: str | None = None
+    tags: tuple[str, ...] = ()
+    """Yes-or-no facts to count or filter by."""
+    detail: Json = {}
+
+
+class Arm(Record):
+    """A model in a mode: one row of a report, given the corpus and the settings."""
+
+    model: str
+    mode: Mode
+    prompt_recorded: bool = True
+
+
+class Run(Record):
+    id: str
+    name: str
+    created: str
+    corpus: CorpusInfo
+    arms: tuple[Arm, ...]
+    settings: Settings = Settings()
+    planned: int
+    rerun: bool = False
+    """A rerun of chosen cases, which enters no headline figure."""
+    delivery: Literal["live", "batch", "import"] = "live"
+    obtained: str
+    """How the answers were obtained, in a sentence that the app shows."""
+    source: str | None = None
+    """What `--cases` named."""
+    base_url: str | None = None
+    versions: dict[str, str] = {}
+
+
+class Trial(Record):
+    number: int
+    arm: int
+    case: str
+    repeat: int
+
+
+class Call(Record):
+    """One attempt. Without a reply, `error` says why."""
+
+    trial: int
+    step: int
+    attempt: int
+    role: str
+    model: str
+    at: str
+    prompt_hash: str | None = None
+    reply: Reply | None = None
+    error: str | None = None
+    latency: float | None = None
+    cost: float | None = None
+    """Dollars; None is unknown, not zero."""
