@@ -1,0 +1,74 @@
+"""Traps in how the data were collected."""
+
+from dataclasses import replace
+from random import Random
+
+from bve_core.studies.verdicts.factory import blocks
+from bve_core.studies.verdicts.factory.draw import Draw
+from bve_core.studies.verdicts.factory.pair import Pair, TrapType
+from bve_core.studies.verdicts.factory.plan import ASSIGNED, scaled
+from bve_core.studies.verdicts.factory.table import Table
+
+
+def missing_data(draw: Draw) -> Pair:
+    plan = draw.winner()
+    twin = blocks.few_missing(draw, plan)
+    usual = draw.rng.uniform(0.004, 0.009)
+    shares = [usual, usual + draw.between((0.08, 0.14), (0.04, 0.07), (0.023, 0.032))]
+    draw.rng.shuffle(shares)
+    assigned = twin.assigned
+    missing = scaled(assigned, *shares)
+    trap = replace(plan, users=(assigned[0] - missing[0], assigned[1] - missing[1]))
+    return Pair(
+        trap.counting(ASSIGNED, assigned).counting(blocks.MISSING, missing),
+        twin,
+        lambda table: "Outcomes are missing for {:.1%} of control and {:.1%} of test.".format(
+            *table.shares(blocks.MISSING)
+        ),
+        "The users who remain are no longer comparable.",
+        "The loss is rare and even.",
+        avoid=("rival",),
+    )
+
+
+def event_duplication(draw: Draw) -> Pair:
+    plan = draw.winner(draw.blank())
+    # Repeats inflate the metric, so they sit in the arm whose mean must rise to fake a gain.
+    extra = max(0.023, plan.gain * draw.rng.uniform(0.8, 1))
+    excess = (0.0, extra) if plan.primary.direction == "up" else (extra, 0.0)
+    seed = draw.rng.getrandbits(32)
+
+    def evidence(table: Table) -> str:
+        logged, unique = table.count(blocks.EVENTS), table.count(blocks.UNIQUE_EVENTS)
+        return f"Events per unique id are {logged[0] / unique[0]:.3f} in control and {logged[1] / unique[1]:.3f} in test."
+
+    return Pair(
+        blocks.logged_events(replace(draw, rng=Random(seed)), plan, excess),
+        blocks.logged_events(replace(draw, rng=Random(seed)), plan),
+        evidence,
+        "One arm counts events twice, by enough to produce the gain.",
+        "Repeats are rare and even.",
+    )
+
+
+def logging_bug(draw: Draw) -> Pair:
+    plan = draw.winner()
+
+    def evidence(table: Table) -> str:
+        control, test = (table.setting.loggers[new] for new in table.plan.new_logger)
+        return f"Control logs through version {control}, and test through {test}."
+
+    return Pair(
+        replace(plan, new_logger=(False, True)),
+        replace(plan, new_logger=(True, True)),
+        evidence,
+        "The difference could come from the logger rather than from the change.",
+        "Both moved to the new version, so they are measured alike.",
+    )
+
+
+TYPES = (
+    TrapType(missing_data, "investigate", "that missing data differ between the arms"),
+    TrapType(event_duplication, "investigate", "event duplication in one arm"),
+    TrapType(logging_bug, "investigate", "a logging bug that affects one arm"),
+)
