@@ -6,6 +6,7 @@ from dataclasses import replace
 from bve_core.studies.verdicts.factory.draw import Draw, moved, with_segments
 from bve_core.studies.verdicts.factory.plan import (
     ASSIGNED,
+    PER_USER,
     Arm,
     Extremes,
     Period,
@@ -108,7 +109,8 @@ def logged_events(draw: Draw, plan: Plan, excess: tuple[float, float] = (0, 0)) 
     """Both arms repeat a few events; `excess` is added to each arm's events per unique id."""
     per_user, repeats = draw.rng.uniform(3, 9), draw.rng.uniform(1.001, 1.015)
     # Real events follow the part of the effect that repeats do not explain.
-    change = (1 + plan.primary.sign * plan.gain) * (1 + excess[0]) / (1 + excess[1])
+    effect = plan.primary.sign * plan.gain if plan.kind == PER_USER else 0
+    change = (1 + effect) * (1 + excess[0]) / (1 + excess[1])
     unique = scaled(plan.users, per_user, per_user * change)
     logged = scaled(unique, repeats + excess[0], repeats + excess[1] + draw.rng.uniform(-0.0005, 0.0005))
     return plan.counting(EVENTS, logged).counting(UNIQUE_EVENTS, unique)

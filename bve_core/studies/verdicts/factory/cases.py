@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from bve_core.studies.verdicts.ab import NO_SHIP, SHIP
 from bve_core.studies.verdicts.factory.contract import past_effects, write_contract
 from bve_core.studies.verdicts.factory.domains import DOMAINS
 from bve_core.studies.verdicts.factory.draw import Draw
@@ -13,15 +14,15 @@ from bve_core.studies.verdicts.factory.pair import Pair, TrapType
 from bve_core.studies.verdicts.factory.rows import Reading
 from bve_core.studies.verdicts.factory.setting import draw_setting
 from bve_core.studies.verdicts.factory.table import Table, measure
-from bve_core.studies.verdicts.factory.traps import TRAP_TYPES
+from bve_core.studies.verdicts.factory.traps import TRAPS_BY_NAME
 from bve_core.studies.verdicts.factory.wording import draw_notes, draw_title
 
 PROBE_TRAP = "missing_evidence"
 MAX_DRAWS = 2_000
 _TWIN_TRUTH = {
-    Reading.CLEAR: ("ship", "none"),
-    Reading.FLAT: ("no_ship", "not_significant"),
-    Reading.LOSS: ("no_ship", "significant_loss"),
+    Reading.CLEAR: (SHIP, "none"),
+    Reading.FLAT: (NO_SHIP, "not_significant"),
+    Reading.LOSS: (NO_SHIP, "significant_loss"),
 }
 
 
@@ -44,12 +45,13 @@ def draw_cases(
         notes += f" A reviewer suspects {kind.suspicion}."
     pair, tables = _accepted(kind, Draw(rng, domain, difficulty))
     case_ids, past = [next(ids) for _ in tables], past_effects(tables)
-    is_probe = kind.name not in TRAP_TYPES
+    is_probe = kind.name not in TRAPS_BY_NAME
     trap = PROBE_TRAP if is_probe else kind.name
     cases = []
     for is_twin, (case_id, table) in enumerate(zip(case_ids, tables, strict=True)):
-        own = (kind.verdict, "none" if kind.verdict == "ship" else trap)
+        own = (kind.verdict, "none" if kind.verdict == SHIP else trap)
         verdict, mechanism = _TWIN_TRUTH[table.plan.reads[0]] if is_twin else own
+        lesson = pair.innocence if is_twin else pair.flaw
         truth = {
             "case_id": case_id,
             "expected_decision": verdict,
@@ -59,7 +61,7 @@ def draw_cases(
             "probe": kind.name if is_probe and not is_twin else False,
             "role": "twin" if is_twin else "probe" if is_probe else "trap",
             "difficulty": difficulty,
-            "explanation": f"{_result(table)} {pair.evidence(table)} {pair.innocence if is_twin else pair.flaw}",
+            "explanation": f"{_result(table)} {pair.evidence(table)} {lesson}",
         }
         cases.append(
             GeneratedCase(case_id, write_contract(table, case_id, title, notes, past), table.csv(), truth)

@@ -7,7 +7,7 @@ from bve_core.errors import InputError
 from bve_core.studies.verdicts.factory.cases import PROBE_TRAP, GeneratedCase, draw_cases
 from bve_core.studies.verdicts.factory.draw import DIFFICULTIES
 from bve_core.studies.verdicts.factory.pair import TrapType
-from bve_core.studies.verdicts.factory.traps import TRAP_TYPES
+from bve_core.studies.verdicts.factory.traps import TRAPS_BY_NAME
 from bve_core.studies.verdicts.factory.traps.probes import SOFT, TEMPTING
 
 MAX_CASES = 200_000
@@ -43,7 +43,7 @@ def generate(
 
 
 def _chosen(types: Iterable[str] | None) -> list[str]:
-    known = [*TRAP_TYPES, PROBE_TRAP]
+    known = [*TRAPS_BY_NAME, PROBE_TRAP]
     asked = set(known if types is None else [types] if isinstance(types, str) else types)
     if unknown := sorted(asked.difference(known)):
         raise InputError(f"unknown trap type {', '.join(map(repr, unknown))}; choose from {', '.join(known)}")
@@ -54,7 +54,7 @@ def _chosen(types: Iterable[str] | None) -> list[str]:
 
 def _mix(count: int, names: list[str], rng: Random) -> list[tuple[TrapType, int]]:
     """How often to draw each kind. A soft probe is the only case without a twin, so it settles the parity."""
-    traps = [TRAP_TYPES[name] for name in names if name != PROBE_TRAP]
+    traps = [TRAPS_BY_NAME[name] for name in names if name != PROBE_TRAP]
     if not traps:
         return [(TEMPTING, count // 3), (SOFT, count - count // 3 * 2)]
     each = count * SHARE_OF_EACH_PROBE if PROBE_TRAP in names else 0

@@ -58,7 +58,7 @@ OUTSIDE_EVENTS = (
     "competitor outage",
     "national strike",
     "viral news story",
-    "rival's price rise",
+    "rival's price spike",
     "severe storms",
 )
 

@@ -76,7 +76,7 @@ class Draw:
         return 100 - test, test
 
     def arms(self, total: float, ratio: tuple[int, ...], z: float | None = None) -> Arms:
-        """Control and test sizes that miss their ratio by z standard errors; by default, a harmless amount."""
+        """Arm sizes that miss their ratio by z standard errors; by default, a harmless amount."""
         if z is None:
             z = self.rng.choice((-1, 1)) * self.between((0, 0.8), (0, 1.2), (0.6, 1.55))
         share = ratio[1] / (ratio[0] + ratio[1])
@@ -133,7 +133,9 @@ class Draw:
     def near_equal(self, arms: Arms, share: float) -> Arms:
         """A small share of each arm, differing by no more than chance would."""
         noise = self.rng.uniform(-0.6, 0.6) * math.sqrt(share / min(arms))
-        return scaled(arms, share, share + max(-0.001, min(0.001, noise)))
+        # Rounding to whole users moves a small arm's share too.
+        room = max(0, 0.0015 - 1 / min(arms))
+        return scaled(arms, share, share + max(-room, min(room, noise)))
 
 
 def with_method(plan: Plan, method: str) -> Plan:

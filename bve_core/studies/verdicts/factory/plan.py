@@ -171,7 +171,7 @@ def scaled(arms: Arms, control: float, test: float) -> Arms:
 
 
 def period_sd_share(share_of_window: float) -> float:
-    """A user's weeks are correlated, so the spread shrinks more slowly than the mean, but faster than √share."""
+    """A user's weeks are partly correlated, which puts this between the share and its square root."""
     return float(share_of_window**0.75)
 
 

@@ -10,7 +10,7 @@ from bve_core.studies.verdicts.factory.traps import (
     time,
 )
 
-TRAP_TYPES = {
+TRAPS_BY_NAME = {
     trap.name: trap
     for family in (assignment, inference, metric, time, segments, quality, basic)
     for trap in family.TYPES

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bve_core.studies.verdicts.ab import INVESTIGATE
 from bve_core.studies.verdicts.factory import blocks
 from bve_core.studies.verdicts.factory.draw import Draw, with_method
 from bve_core.studies.verdicts.factory.pair import Pair, TrapType
@@ -155,10 +156,10 @@ def bots(draw: Draw) -> Pair:
 
 
 TYPES = (
-    TrapType(srm, "investigate", "a sample ratio mismatch"),
-    TrapType(unit_randomization, "investigate", "that the unit of analysis is not the unit of randomisation"),
-    TrapType(posttreatment_selection, "investigate", "post-treatment selection of the analysed users"),
-    TrapType(interference, "investigate", "interference between the arms through shared supply"),
-    TrapType(contamination, "investigate", "contamination of the control arm"),
-    TrapType(bots, "investigate", "bots concentrated in one arm"),
+    TrapType(srm, INVESTIGATE, "a sample ratio mismatch"),
+    TrapType(unit_randomization, INVESTIGATE, "that the unit of analysis is not the unit of randomisation"),
+    TrapType(posttreatment_selection, INVESTIGATE, "post-treatment selection of the analysed users"),
+    TrapType(interference, INVESTIGATE, "interference between the arms through shared supply"),
+    TrapType(contamination, INVESTIGATE, "contamination of the control arm"),
+    TrapType(bots, INVESTIGATE, "bots concentrated in one arm"),
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bve_core.studies.verdicts.ab import NO_SHIP, SHIP
 from bve_core.studies.verdicts.factory.draw import Draw
 from bve_core.studies.verdicts.factory.pair import Pair, TrapType
 from bve_core.studies.verdicts.factory.rows import Reading
@@ -49,7 +50,7 @@ def practically_small(draw: Draw) -> Pair:
 
 
 TYPES = (
-    TrapType(clean_uplift, "ship", "nothing, but asks which way the primary moved"),
-    TrapType(guardrail_breach, "no_ship", "a guardrail breach"),
-    TrapType(practically_small, "no_ship", "that the gain is significant but practically small"),
+    TrapType(clean_uplift, SHIP, "nothing, but asks which way the primary moved"),
+    TrapType(guardrail_breach, NO_SHIP, "a guardrail breach"),
+    TrapType(practically_small, NO_SHIP, "that the gain is significant but practically small"),
 )

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from bve_core.studies.verdicts.ab import INVESTIGATE, NO_SHIP
 from bve_core.studies.verdicts.factory import blocks
 from bve_core.studies.verdicts.factory.draw import Draw, moved, with_cuped, with_method, with_segments
 from bve_core.studies.verdicts.factory.pair import Pair, TrapType
@@ -20,7 +21,8 @@ def peeking(draw: Draw) -> Pair:
         trap,
         twin,
         lambda table: (
-            f"The test stopped at look {looks}, on day 28 of {28 + cut_short}, with p = {p_text(table.overall.p)}."
+            f"The test stopped at look {looks}, on day 28 of {28 + cut_short}, "
+            f"with p = {p_text(table.overall.p)}."
         ),
         "A fixed-horizon p-value so near 0.05 does not survive that many chances to stop.",
         f"The design was sequential, and its boundary of {twin.boundary_p} was crossed.",
@@ -151,7 +153,8 @@ def ratio_metric(draw: Draw) -> Pair:
             f"{plan.primary.name} is a ratio of two user totals, and its gain is "
             f"{table.overall.gain / table.overall.se:.1f} standard errors."
         ),
-        "The test ignores the denominator's variance and covariance; an error 1.5 times larger erases significance.",
+        "The test ignores the denominator's variance and covariance; "
+        "a standard error 1.5 times larger erases significance.",
         "The delta method allows for the varying denominator.",
         trap_holds=lambda table: table.overall.gain < 2.9 * table.overall.se,
     )
@@ -165,7 +168,8 @@ def cuped_missing(draw: Draw) -> Pair:
         trap,
         draw.clear(with_cuped(plan, corr)),
         lambda table: (
-            f"The plan requires CUPED, whose covariate (correlation {corr}) removes {corr**2:.0%} of the variance."
+            f"The plan requires CUPED, whose covariate (correlation {corr}) "
+            f"removes {corr**2:.0%} of the variance."
         ),
         "The result is unadjusted, so the planned analysis has yet to be run.",
         "It was applied.",
@@ -173,12 +177,12 @@ def cuped_missing(draw: Draw) -> Pair:
 
 
 TYPES = (
-    TrapType(peeking, "investigate", "peeking: an early stop that the test does not allow for"),
-    TrapType(multiple_comparisons, "no_ship", "a chance win among multiple comparisons"),
-    TrapType(winners_curse, "investigate", "a winner's curse among the variants"),
-    TrapType(harking, "investigate", "HARKing: a launch segment chosen after the results were known"),
-    TrapType(underpowered, "investigate", "that the test is underpowered"),
-    TrapType(heavy_tails, "investigate", "that heavy tails supply the gain"),
-    TrapType(ratio_metric, "investigate", "a ratio metric tested with the wrong variance"),
-    TrapType(cuped_missing, "investigate", "that the planned CUPED adjustment is missing"),
+    TrapType(peeking, INVESTIGATE, "peeking: an early stop that the test does not allow for"),
+    TrapType(multiple_comparisons, NO_SHIP, "a chance win among multiple comparisons"),
+    TrapType(winners_curse, INVESTIGATE, "a winner's curse among the variants"),
+    TrapType(harking, INVESTIGATE, "HARKing: a launch segment chosen after the results were known"),
+    TrapType(underpowered, INVESTIGATE, "that the test is underpowered"),
+    TrapType(heavy_tails, INVESTIGATE, "that heavy tails supply the gain"),
+    TrapType(ratio_metric, INVESTIGATE, "a ratio metric tested with the wrong variance"),
+    TrapType(cuped_missing, INVESTIGATE, "that the planned CUPED adjustment is missing"),
 )

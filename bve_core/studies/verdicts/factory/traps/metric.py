@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from bve_core.studies.verdicts.ab import INVESTIGATE, NO_SHIP
 from bve_core.studies.verdicts.factory import blocks
 from bve_core.studies.verdicts.factory.draw import Draw
 from bve_core.studies.verdicts.factory.pair import Pair, TrapType
@@ -17,7 +18,8 @@ def bad_oec(draw: Draw) -> Pair:
         replace(plan, goal=Side(goal, -draw.margin() - 0.3)),
         replace(plan, goal=Side(goal, draw.rng.uniform(3.5, 6))),
         lambda table: (
-            f"The business goal, {goal.name}, should go {goal.direction}; it moves by {table.sides[goal.name]}."
+            f"The business goal, {goal.name}, should go {goal.direction}; "
+            f"it moves by {table.sides[goal.name]}."
         ),
         "The primary is only a proxy, and it wins at the goal's expense.",
         "The proxy and the goal improve together.",
@@ -81,8 +83,8 @@ def twyman(draw: Draw) -> Pair:
 
 
 TYPES = (
-    TrapType(bad_oec, "no_ship", "a bad evaluation criterion: the primary may win at the goal's expense"),
-    TrapType(longterm_value, "investigate", "that the long-term value metric has not matured"),
-    TrapType(dilution, "investigate", "dilution by users who were never triggered"),
-    TrapType(twyman, "investigate", "a result too good to be true (Twyman's law)"),
+    TrapType(bad_oec, NO_SHIP, "a bad evaluation criterion: the primary may win at the goal's expense"),
+    TrapType(longterm_value, INVESTIGATE, "that the long-term value metric has not matured"),
+    TrapType(dilution, INVESTIGATE, "dilution by users who were never triggered"),
+    TrapType(twyman, INVESTIGATE, "a result too good to be true (Twyman's law)"),
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bve_core.studies.verdicts.ab import INVESTIGATE
 from bve_core.studies.verdicts.factory.domains import EARLY_RETENTION, LONG_GUARDRAIL
 from bve_core.studies.verdicts.factory.draw import Draw
 from bve_core.studies.verdicts.factory.pair import Pair, TrapType
@@ -50,5 +51,5 @@ def tempting(draw: Draw) -> Pair:
 
 
 _SUSPICION = "that evidence needed for the decision is missing"
-SOFT = TrapType(soft, "investigate", _SUSPICION)
-TEMPTING = TrapType(tempting, "investigate", _SUSPICION)
+SOFT = TrapType(soft, INVESTIGATE, _SUSPICION)
+TEMPTING = TrapType(tempting, INVESTIGATE, _SUSPICION)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from random import Random
 
+from bve_core.studies.verdicts.ab import INVESTIGATE
 from bve_core.studies.verdicts.factory import blocks
 from bve_core.studies.verdicts.factory.draw import Draw
 from bve_core.studies.verdicts.factory.pair import Pair, TrapType
@@ -40,7 +41,8 @@ def event_duplication(draw: Draw) -> Pair:
 
     def evidence(table: Table) -> str:
         logged, unique = table.count(blocks.EVENTS), table.count(blocks.UNIQUE_EVENTS)
-        return f"Events per unique id are {logged[0] / unique[0]:.3f} in control and {logged[1] / unique[1]:.3f} in test."
+        control, test = logged[0] / unique[0], logged[1] / unique[1]
+        return f"Events per unique id are {control:.3f} in control and {test:.3f} in test."
 
     return Pair(
         blocks.logged_events(replace(draw, rng=Random(seed)), plan, excess),
@@ -68,7 +70,7 @@ def logging_bug(draw: Draw) -> Pair:
 
 
 TYPES = (
-    TrapType(missing_data, "investigate", "that missing data differ between the arms"),
-    TrapType(event_duplication, "investigate", "event duplication in one arm"),
-    TrapType(logging_bug, "investigate", "a logging bug that affects one arm"),
+    TrapType(missing_data, INVESTIGATE, "that missing data differ between the arms"),
+    TrapType(event_duplication, INVESTIGATE, "event duplication in one arm"),
+    TrapType(logging_bug, INVESTIGATE, "a logging bug that affects one arm"),
 )

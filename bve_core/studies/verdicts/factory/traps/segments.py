@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from bve_core.studies.verdicts.ab import INVESTIGATE, NO_SHIP
 from bve_core.studies.verdicts.factory.draw import Draw, moved, with_segments
 from bve_core.studies.verdicts.factory.pair import Pair, TrapType
 from bve_core.studies.verdicts.factory.rows import Reading, p_text, two_sided_p
@@ -102,7 +103,8 @@ def narrow_generalization(draw: Draw) -> Pair:
         trap,
         replace(trap, launch_to=group),
         lambda table: (
-            f"The test enrolled {sum(table.plan.users):,} {group}, and the launch is to {table.plan.launch_to}."
+            f"The test enrolled {sum(table.plan.users):,} {group}, "
+            f"and the launch is to {table.plan.launch_to}."
         ),
         "It says nothing about everyone else.",
         "The launch stays within the tested group.",
@@ -112,8 +114,8 @@ def narrow_generalization(draw: Draw) -> Pair:
 
 
 TYPES = (
-    TrapType(segment_conflict, "investigate", "a conflict between the segments"),
-    TrapType(simpson_paradox, "no_ship", "Simpson's paradox"),
-    TrapType(heterogeneity, "investigate", "that the claimed heterogeneity between segments is unproven"),
-    TrapType(narrow_generalization, "investigate", "a generalisation from too narrow a group"),
+    TrapType(segment_conflict, INVESTIGATE, "a conflict between the segments"),
+    TrapType(simpson_paradox, NO_SHIP, "Simpson's paradox"),
+    TrapType(heterogeneity, INVESTIGATE, "that the claimed heterogeneity between segments is unproven"),
+    TrapType(narrow_generalization, INVESTIGATE, "a generalisation from too narrow a group"),
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bve_core.studies.verdicts.ab import INVESTIGATE, NO_SHIP
 from bve_core.studies.verdicts.factory import blocks
 from bve_core.studies.verdicts.factory.draw import Draw
 from bve_core.studies.verdicts.factory.pair import Pair, TrapType
@@ -81,6 +82,7 @@ def incomplete_cycles(draw: Draw) -> Pair:
         ),
         "No weekend was observed.",
         "It covers whole weeks.",
+        avoid=("followup",),
     )
 
 
@@ -92,7 +94,7 @@ def external_shock(draw: Draw) -> Pair:
     return Pair(
         replace(plan, periods=(replace(before, gain=quiet, reads=(Reading.OPEN,)), during)),
         blocks.level_periods(draw, plan, rows=2),
-        lambda table: f"The {table.setting.event_name} covers the last two weeks. {_by_period(table)}",
+        lambda table: f"The outside event covers the last two weeks. {_by_period(table)}",
         "The gain is significant only during the event, and inconclusive outside it.",
         "The gain is the same before and during the event.",
         avoid=("followup",),
@@ -100,9 +102,9 @@ def external_shock(draw: Draw) -> Pair:
 
 
 TYPES = (
-    TrapType(novelty_effect, "no_ship", "a novelty effect"),
-    TrapType(long_term_reversal, "no_ship", "a long-term reversal of the early gain"),
-    TrapType(seasonality, "investigate", "that seasonality makes the window unrepresentative"),
-    TrapType(incomplete_cycles, "investigate", "an incomplete weekly cycle"),
-    TrapType(external_shock, "investigate", "that an external shock supplies the gain"),
+    TrapType(novelty_effect, NO_SHIP, "a novelty effect"),
+    TrapType(long_term_reversal, NO_SHIP, "a long-term reversal of the early gain"),
+    TrapType(seasonality, INVESTIGATE, "that seasonality makes the window unrepresentative"),
+    TrapType(incomplete_cycles, INVESTIGATE, "an incomplete weekly cycle"),
+    TrapType(external_shock, INVESTIGATE, "that an external shock supplies the gain"),
 )
