@@ -1,0 +1,1 @@
+"""The instruction markers study: claims about following instructions, made checkable."""
