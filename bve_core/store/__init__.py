@@ -1,0 +1,1 @@
+"""Journals are the record; the database is folded from them."""

@@ -1,0 +1,140 @@
+"""The DuckDB file: always up to date with the journals, and rebuilt from them if it is lost or damaged.
+
+A DuckDB writer excludes every other process, so each connection is short and is made under one lock.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import duckdb
+
+from bve_core.errors import InputError
+from bve_core.records import content_hash
+from bve_core.store.fold import fold
+from bve_core.store.reader import reader_path
+from bve_core.store.results import Results
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SCHEMA = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "storage_compatibility_version": "v1.4.0",
+    "memory_limit": "600MB",
+}
+_DAMAGE = (duckdb.IOException, duckdb.SerializationException, duckdb.InternalException, duckdb.FatalException)
+_LARGEST_CACHED_ROWS = 20_000
+Answer = TypeVar("Answer")
+
+
+class Database:
+    """A view of a results folder. Make a new one to see what has been written since."""
+
+    def __init__(self, results: Results | None = None) -> None:
+        self.results = results or Results.default()
+        self.path = self.results.folder / "bve.duckdb"
+        self.signature = _signature(self.results)
+        self._folded = False
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> "pd.DataFrame":
+        """Small answers are remembered until a journal changes."""
+        remembered = _memory(self.results, self.signature, sql, repr(parameters))
+        if remembered:
+            return remembered[0].copy()
+        frame = self.read(lambda db: db.execute(sql, parameters).df())
+        if len(frame) <= _LARGEST_CACHED_ROWS:
+            remembered.append(frame.copy())
+        return frame
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        """As plain Python values, with None for NULL. Do not change them: they are remembered too."""
+        remembered = _memory(self.results, self.signature, f"rows {sql}", repr(parameters))
+        if remembered:
+            return remembered[0]
+        rows = self.read(lambda db: _as_dicts(db.execute(sql, parameters)))
+        if len(rows) <= _LARGEST_CACHED_ROWS:
+            remembered.append(rows)
+        return rows
+
+    def refresh(self) -> None:
+        self.read(lambda db: None)
+
+    def read(self, action: Callable[[duckdb.DuckDBPyConnection], Answer]) -> Answer:
+        with self.results.lock("database"):
+            try:
+                return self._read(action)
+            except _DAMAGE as error:
+                if "lock" in str(error).lower().split() or "No space" in str(error):
+                    raise self._unusable(error) from None
+            self._discard()
+            try:
+                return self._read(action)
+            except _DAMAGE as error:
+                raise self._unusable(error) from None
+
+    def _read(self, action: Callable[[duckdb.DuckDBPyConnection], Answer]) -> Answer:
+        if self.path.exists():
+            with self._connect(read_only=True) as db:
+                schema_hash, signature = _state(db)
+                if schema_hash == content_hash(_SCHEMA) and (self._folded or signature == self.signature):
+                    return action(db)
+            if schema_hash != content_hash(_SCHEMA):
+                self._discard()
+        is_new = not self.path.exists()
+        with self._connect(read_only=False) as db:
+            if is_new:
+                db.execute(
+                    f"BEGIN; {_SCHEMA}; INSERT INTO folded VALUES ('{content_hash(_SCHEMA)}', ''); COMMIT"
+                )
+            fold(db, self.results)
+            db.execute("UPDATE folded SET signature = ?", [self.signature])
+        self._folded = True
+        with self._connect(read_only=True) as db:
+            return action(db)
+
+    @contextmanager
+    def _connect(self, *, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+        try:
+            with duckdb.connect(self.path, read_only=read_only, config=_CONFIG) as db:
+                yield db
+        except (duckdb.ConnectionException, duckdb.TransactionException, duckdb.ConversionException) as error:
+            raise self._unusable(error) from None
+
+    def _discard(self) -> None:
+        self.path.unlink(missing_ok=True)
+        self.path.with_suffix(".duckdb.wal").unlink(missing_ok=True)
+
+    def _unusable(self, error: Exception) -> InputError:
+        advice = "The journals are safe. Close any program that has it open, or free some disk space."
+        return InputError.at(self.path, None, f"cannot be used. {advice} ({error})")
+
+
+def _signature(results: Results) -> str:
+    files = []
+    for path in (*results.journal_paths(), reader_path(results)):
+        with suppress(FileNotFoundError):
+            stat = path.stat()
+            files.append([str(path), stat.st_size, stat.st_mtime_ns])
+    return content_hash(files)
+
+
+def _state(db: duckdb.DuckDBPyConnection) -> tuple[Any, ...]:
+    try:
+        return db.execute("SELECT schema_hash, signature FROM folded").fetchone() or (None, None)
+    except (duckdb.CatalogException, duckdb.BinderException):
+        return None, None
+
+
+def _as_dicts(cursor: duckdb.DuckDBPyConnection) -> list[dict[str, Any]]:
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+@lru_cache(maxsize=256)
+def _memory(results: Results, signature: str, sql: str, parameters: str) -> list[Any]:
+    """A slot for one query's answer."""
+    return []

@@ -1,0 +1,148 @@
+"""A run's journal: a header, the plan, then calls, scores and notes as they happen."""
+
+import codecs
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import Field, ValidationError
+
+from bve_core.errors import InputError
+from bve_core.files import validate
+from bve_core.records import Call, Case, Json, Record, Request, Run, Score, Trial
+from bve_core.store.jsonl import Appender, encode, whole_lines
+
+FORMAT = 1
+
+
+class Prompt(Record):
+    hash: str
+    request: Request
+
+
+class Scored(Record):
+    trial: int
+    version: int
+    score: Score
+    waiting: bool = False
+    """The judge has yet to answer, so resuming scores the trial again."""
+
+
+class Note(Record):
+    at: str
+    kind: str
+    text: str
+    data: Json = Field(default_factory=dict)
+
+
+class Line(Record):
+    """One line of a journal. The first has `format` and `run`; each later one has one other field."""
+
+    format: int | None = None
+    run: Run | None = None
+    case: Case | None = None
+    trial: Trial | None = None
+    prompt: Prompt | None = None
+    call: Call | None = None
+    scored: Scored | None = None
+    note: Note | None = None
+
+
+def parse_line(raw: bytes) -> Line | None:
+    """None for a damaged line."""
+    try:
+        return Line.model_validate_json(raw.removeprefix(codecs.BOM_UTF8)) if raw.strip() else Line()
+    except ValidationError:
+        return None
+
+
+def check_format(header: object, path: Path) -> None:
+    version = header.get("format") if isinstance(header, dict) else None
+    if not isinstance(version, int):
+        raise InputError.at(path, 1, "not a BVE journal: it does not start with a format version")
+    if version > FORMAT:
+        problem = (
+            f"written in format {version}, newer than this release's format {FORMAT}. Upgrade BVE to open it."
+        )
+        raise InputError.at(path, 1, problem)
+
+
+@dataclass(frozen=True)
+class Journal:
+    path: Path
+    run: Run
+
+    @classmethod
+    def open(cls, path: Path) -> "Journal":
+        try:
+            with path.open("rb") as file:
+                header = json.loads(file.readline())
+        except OSError as error:
+            raise InputError.at(path, None, f"cannot be read ({error.strerror})") from None
+        except (ValueError, RecursionError):
+            header = None
+        check_format(header, path)
+        return cls(path, validate(Run, header.get("run"), path, 1))
+
+    @classmethod
+    def create(cls, path: Path, run: Run, lines: Iterable[Line]) -> "Journal":
+        """The file appears whole or not at all."""
+        draft = path.with_suffix(".partial")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                file.write(encode(Line(format=FORMAT, run=run)))
+                file.writelines(map(encode, lines))
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except OSError as error:
+            raise InputError.at(path, None, f"cannot be written ({error.strerror})") from None
+        finally:
+            draft.unlink(missing_ok=True)
+        return cls(path, run)
+
+    def lines(self) -> Iterator[Line]:
+        return filter(None, (parse_line(raw) for _, raw in whole_lines(self.path)))
+
+    def trials(self) -> Iterator[Trial]:
+        """The plan, streamed, so that memory does not grow with it."""
+        for line in self.lines():
+            if line.trial:
+                yield line.trial
+            elif line.call or line.scored:
+                return
+
+    @contextmanager
+    def appending(self) -> Iterator[Appender]:
+        lock = self._lock()
+        try:
+            # The wait covers the instant for which `is_running` holds the lock.
+            lock.acquire(timeout=0.5)
+        except Timeout:
+            raise InputError(f"The run {self.run.name!r} is in use by another process.") from None
+        try:
+            appender = Appender(self.path)
+            try:
+                yield appender
+            finally:
+                appender.close()
+        finally:
+            lock.release()
+
+    def is_running(self) -> bool:
+        lock = self._lock()
+        if not Path(lock.lock_file).exists():
+            return False
+        try:
+            with lock.acquire(timeout=0.02, poll_interval=0.005):
+                return False
+        except Timeout:
+            return True
+
+    def _lock(self) -> FileLock:
+        return FileLock(self.path.parent / ".locks" / f"{self.path.stem}.lock")

@@ -1,0 +1,92 @@
+"""Append-only JSON Lines files that survive a crash in the middle of a line."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from bve_core.errors import InputError
+from bve_core.records import Record
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def storable(text: str) -> str:
+    """Half a surrogate pair has no UTF-8 form, so it becomes the replacement character."""
+    return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
+
+
+def encode(record: Record) -> bytes:
+    text = json.dumps(record.model_dump(exclude_defaults=True), ensure_ascii=False, separators=(",", ":"))
+    return storable(text).encode() + b"\n"
+
+
+def whole_lines(path: Path, offset: int = 0) -> Iterator[tuple[int, bytes]]:
+    """Each line with the offset of its end. A last line that is still being written, or was torn, is left."""
+    with path.open("rb") as file:
+        file.seek(offset)
+        for line in file:
+            offset += len(line)
+            if not line.endswith(b"\n") and not _is_json(line):
+                return
+            yield offset, line
+
+
+class Appender:
+    """The caller holds the file's lock."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._failure: InputError | None = None
+        self._file: BinaryIO = path.open("a+b", buffering=0)
+        self._mend_tail()
+
+    def append(self, record: Record) -> None:
+        self._write(encode(record))
+
+    def sync(self) -> None:
+        os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        with self._file:
+            if not self._failure:
+                self.sync()
+
+    def _write(self, data: bytes) -> None:
+        # After a short write, another line would be glued to the torn one and lost with it.
+        if self._failure:
+            raise self._failure
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            problem = f"cannot be written ({error.strerror}). What it already holds is safe."
+            self._failure = InputError.at(self.path, None, problem)
+            raise self._failure from None
+
+    def _mend_tail(self) -> None:
+        start, tail = self._file.seek(0, os.SEEK_END), b""
+        while start and b"\n" not in tail:
+            step = min(start, max(65_536, len(tail)))
+            start = self._file.seek(start - step)
+            tail = self._file.read(step) + tail
+        unfinished = tail.rpartition(b"\n")[2]
+        if _is_json(unfinished):
+            self._write(b"\n")
+        elif unfinished:
+            self._file.truncate(start + len(tail) - len(unfinished))
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    return True

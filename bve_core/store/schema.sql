@@ -1,0 +1,63 @@
+-- Folded from the journals. Changing this file rebuilds every user's database, and needs no migration.
+
+CREATE TABLE runs (
+    run_id VARCHAR, name VARCHAR, created VARCHAR, study VARCHAR, corpus VARCHAR, planned INTEGER,
+    rerun BOOLEAN, delivery VARCHAR, obtained VARCHAR, example BOOLEAN, header VARCHAR,
+    -- How far the journal has been folded, and a hash of the bytes just before that point.
+    path VARCHAR, folded_bytes BIGINT, folded_lines BIGINT, fingerprint VARCHAR
+);
+
+-- `arm` is the same in every run that has this corpus, model, mode and settings.
+CREATE TABLE run_arms (
+    run_id VARCHAR, position INTEGER, arm VARCHAR, study VARCHAR, corpus VARCHAR, model VARCHAR, mode VARCHAR,
+    mode_hash VARCHAR, settings VARCHAR, prompt_recorded BOOLEAN, labels VARCHAR[], risky VARCHAR
+);
+
+CREATE TABLE cases (
+    case_hash VARCHAR, case_id VARCHAR, category VARCHAR, cluster VARCHAR, probe VARCHAR, difficulty VARCHAR,
+    expected VARCHAR, shown VARCHAR, truth VARCHAR
+);
+
+-- One row for each planned trial, with its latest score and no long text.
+CREATE TABLE trials (
+    run_id VARCHAR, trial INTEGER, arm VARCHAR, study VARCHAR, corpus VARCHAR, model VARCHAR, mode VARCHAR,
+    risky VARCHAR, repeat INTEGER, case_hash VARCHAR, case_id VARCHAR, category VARCHAR, cluster VARCHAR,
+    probe VARCHAR, difficulty VARCHAR, expected VARCHAR,
+    status VARCHAR DEFAULT 'pending', verdict VARCHAR, correct BOOLEAN, confidence DOUBLE, mechanism VARCHAR,
+    mechanism_correct BOOLEAN, mismatch BOOLEAN, mismatch_kind VARCHAR, mismatch_strength DOUBLE,
+    reasoning_says VARCHAR, cause VARCHAR,
+    -- Separated and surrounded by spaces: ask with has_tag(tags, 'name').
+    tags VARCHAR, waiting BOOLEAN, scorer_version INTEGER, score_line BIGINT
+);
+
+-- Every score that a trial has had. `trials.score_line` is the `line` of the current one.
+CREATE TABLE scores (run_id VARCHAR, trial INTEGER, line BIGINT, status VARCHAR, detail VARCHAR);
+
+CREATE TABLE calls (
+    run_id VARCHAR, trial INTEGER, line BIGINT, step INTEGER, attempt INTEGER, role VARCHAR, model VARCHAR,
+    called_at VARCHAR, prompt_hash VARCHAR, error VARCHAR, latency DOUBLE, cost DOUBLE, finish VARCHAR,
+    served_model VARCHAR, input_tokens BIGINT, output_tokens BIGINT, cache_read_tokens BIGINT,
+    cache_write_tokens BIGINT, reply VARCHAR
+);
+
+CREATE TABLE prompts (prompt_hash VARCHAR, request VARCHAR);
+
+CREATE TABLE notes (run_id VARCHAR, line BIGINT, noted_at VARCHAR, kind VARCHAR, text VARCHAR);
+
+CREATE TABLE reviews (run_id VARCHAR, trial INTEGER, decision VARCHAR, note VARCHAR);
+
+CREATE TABLE archived (run_id VARCHAR);
+
+-- Files that could not be opened.
+CREATE TABLE refusals (message VARCHAR);
+
+-- What the folder looked like when it was last folded.
+CREATE TABLE folded (schema_hash VARCHAR, signature VARCHAR);
+
+CREATE MACRO has_tag(tags, tag) AS coalesce(contains(tags, ' ' || tag || ' '), false);
+
+CREATE VIEW arms AS SELECT DISTINCT * EXCLUDE (run_id, position) FROM run_arms;
+
+CREATE VIEW headline_runs AS SELECT * FROM runs WHERE NOT rerun AND run_id NOT IN (SELECT run_id FROM archived);
+
+CREATE VIEW headline_trials AS SELECT * FROM trials WHERE run_id IN (SELECT run_id FROM headline_runs);
