@@ -65,6 +65,13 @@ class Study(ABC):
     ) -> Score:
         """A pure function of the stored replies, so that `bve rescore` needs no call."""
 
+    def check(self, corpus: Corpus, settings: Settings) -> None:  # noqa: B027
+        """Refuses settings that make no sense for this corpus."""
+
+    def most_turns(self, mode: Mode) -> int:
+        """How often a trial can ask the subject; for estimates."""
+        return 1
+
     def instruments(self, settings: Settings) -> Mapping[str, Instrument]:
         """Local programs that answer a role. Called before a run starts, and may refuse it."""
         return {}
