@@ -1,0 +1,1 @@
+"""Planning runs, playing their trials, and recording every call."""

@@ -1,0 +1,156 @@
+"""Playing the open trials of a run, many at once."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from bve_core.errors import InputError
+from bve_core.providers.prices import Prices
+from bve_core.records import SUBJECT, Reply, Run
+from bve_core.runner.calls import LiveCalls
+from bve_core.runner.estimate import dollars
+from bve_core.runner.plan import cannot_resume, remote_models
+from bve_core.runner.recorder import Question, Recorder
+from bve_core.runner.state import RunState
+from bve_core.runner.trial import Answerer, Deferred, Player, first_request
+from bve_core.store.journal import Journal
+from bve_core.studies import get_study
+
+DEFAULT_CONCURRENCY = 8
+
+
+@dataclass(frozen=True)
+class Observer:
+    on_start: Callable[[int, int], None] = lambda done, planned: None
+    on_trial: Callable[[RunState], None] = lambda state: None
+    on_warning: Callable[[str], None] = lambda text: None
+
+
+SILENT = Observer()
+
+
+@contextmanager
+def recording(journal: Journal, observer: Observer = SILENT) -> Iterator[Recorder]:
+    """Holds the run's lock, so that two processes never pay for one trial."""
+    with journal.appending() as appender:
+        yield Recorder(appender, RunState.read(journal), observer.on_warning)
+
+
+def check_budget(run: Run, budget: float | None) -> None:
+    prices = Prices()
+    if budget is not None and (unpriced := [model for model in remote_models(run) if not prices.of(model)]):
+        raise InputError(f"--budget needs a price for {unpriced[0]}. Add one under [prices] in bve.toml.")
+
+
+def execute(
+    journal: Journal,
+    *,
+    base_url: str | None = None,
+    concurrency: int = DEFAULT_CONCURRENCY,
+    budget: float | None = None,
+    observer: Observer = SILENT,
+) -> RunState:
+    """Finishes a run with live calls."""
+
+    async def live(recorder: Recorder) -> None:
+        calls = LiveCalls(recorder, journal.run.settings, base_url, concurrency, budget)
+        try:
+            await _play_open(
+                journal, recorder, calls, concurrency, observer, calls.stopping, lambda: calls.budget.reached
+            )
+        finally:
+            await calls.close()
+        if calls.budget.reached and budget is not None:
+            spent = f"{dollars(recorder.state.spent)} of {dollars(budget)}"
+            recorder.warn("budget", f"Stopped at the budget, having spent {spent}. Resume with a larger one.")
+
+    with recording(journal, observer) as recorder:
+        _check_prompts(journal, recorder.state)
+        run_to_end(live(recorder))
+        return recorder.state
+
+
+def advance(journal: Journal, recorder: Recorder, observer: Observer = SILENT) -> list[Question]:
+    """Plays each open trial as far as its stored replies go, and returns what must be asked next."""
+    questions = []
+
+    async def defer(question: Question) -> Reply:
+        questions.append(question)
+        raise Deferred
+
+    run_to_end(
+        _play_open(journal, recorder, defer, DEFAULT_CONCURRENCY, observer, asyncio.Event(), lambda: False)
+    )
+    return sorted(questions, key=lambda question: question.trial)
+
+
+def run_to_end(work: Coroutine[Any, Any, None]) -> None:
+    """A notebook already runs an event loop, so there the work gets a thread."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        loop = asyncio.new_event_loop()
+        task = loop.create_task(work)
+        try:
+            with ThreadPoolExecutor(1) as thread:
+                try:
+                    return thread.submit(loop.run_until_complete, task).result()
+                finally:
+                    loop.call_soon_threadsafe(task.cancel)
+        finally:
+            loop.close()
+    asyncio.run(work)
+
+
+async def _play_open(
+    journal: Journal,
+    recorder: Recorder,
+    answer: Answerer,
+    concurrency: int,
+    observer: Observer,
+    stopping: asyncio.Event,
+    out_of_money: Callable[[], bool],
+) -> None:
+    state, player = recorder.state, Player(journal.run, recorder, answer)
+    trials = (
+        trial for trial in journal.trials() if state.is_open(trial.number) and trial.case in state.cases
+    )
+    errors: list[InputError] = []
+
+    async def work() -> None:
+        for trial in trials:
+            if stopping.is_set() or out_of_money():
+                return
+            try:
+                await player.play(trial)
+            except InputError as error:
+                # Calls in flight are paid for, so they are left to arrive.
+                errors.append(error)
+                stopping.set()
+            observer.on_trial(state)
+            # Rules never wait, and Ctrl-C is delivered only at a wait.
+            await asyncio.sleep(0)
+
+    observer.on_start(journal.run.planned - state.open_count(), journal.run.planned)
+    async with asyncio.TaskGroup() as workers:
+        for _ in range(concurrency):
+            workers.create_task(work())
+    if errors:
+        raise errors[0]
+
+
+def _check_prompts(journal: Journal, state: RunState) -> None:
+    """A release can lay a prompt out anew with no change to the mode, so one prompt is rebuilt."""
+    calls = (line.call for line in journal.lines() if line.call) if state.prompts else ()
+    call = next((c for c in calls if c.prompt_hash and (c.step, c.role) == (0, SUBJECT)), None)
+    trial = next((trial for trial in journal.trials() if trial.number == call.trial), None) if call else None
+    if call and trial and trial.case in state.cases:
+        run = journal.run
+        shown, mode = state.cases[trial.case].shown, run.arms[trial.arm].mode
+        if first_request(get_study(run.corpus.study), shown, mode, run.settings).hash != call.prompt_hash:
+            raise cannot_resume(run, "the prompt changed")

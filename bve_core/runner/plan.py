@@ -1,0 +1,215 @@
+"""Turning what the user asked for into a plan, and checking that a stored run is still the same plan."""
+
+import platform
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Literal
+
+from bve_core.errors import InputError
+from bve_core.providers import RULE, is_rule, split_model
+from bve_core.providers.access import api_key, endpoint, public_url
+from bve_core.records import Arm, Case, Corpus, CorpusInfo, Mode, Run, Settings, Trial
+from bve_core.store.journal import Journal, Line
+from bve_core.store.jsonl import now
+from bve_core.store.reader import recall
+from bve_core.store.results import Results
+from bve_core.studies import get_study
+
+MOST_TRIALS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    run: Run
+    cases: tuple[Case, ...]
+    repeats: int
+
+    def lines(self) -> Iterator[Line]:
+        """Case by case, so that a run that stops early has paired results."""
+        yield from (Line(case=case) for case in self.cases)
+        slots = (
+            (arm, case.hash, repeat)
+            for repeat in range(self.repeats)
+            for case in self.cases
+            for arm in range(len(self.run.arms))
+        )
+        for number, (arm, case_hash, repeat) in enumerate(slots):
+            yield Line(trial=Trial(number=number, arm=arm, case=case_hash, repeat=repeat))
+
+
+def load_cases(study: str, source: str | None, settings: Settings, limit: int | None = None) -> Corpus:
+    corpus = get_study(study).load(source)
+    check_settings(corpus.info, settings)
+    get_study(study).check(corpus, settings)
+    return Corpus(info=corpus.info, cases=corpus.cases[:limit])
+
+
+def available_modes(corpus: CorpusInfo, results: Results) -> dict[str, Mode]:
+    """The study's modes, and those that the reader saved for this corpus."""
+    built_in = {mode.name: mode for mode in get_study(corpus.study).modes(corpus)}
+    saved = recall(results).modes.items()
+    own = {
+        name: mode for (study, where, name), mode in saved if (study, where) == (corpus.study, corpus.name)
+    }
+    return built_in | {name: mode for name, mode in own.items() if name not in built_in}
+
+
+def pick_mode(name: str, modes: dict[str, Mode]) -> Mode:
+    mode = modes.get(name) or {known.casefold(): mode for known, mode in modes.items()}.get(
+        name.strip().casefold()
+    )
+    if mode is None:
+        raise InputError(f"Unknown mode {name!r}. Choose from: {', '.join(modes)}.")
+    return mode
+
+
+def check_settings(corpus: CorpusInfo, settings: Settings) -> None:
+    study = get_study(corpus.study)
+    unknown = [name for name in settings.options if name not in study.option_names]
+    if settings.judge and not study.takes_judge:
+        unknown.append("judge")
+    if unknown:
+        raise InputError(f"--{unknown[0].replace('_', '-')} does not apply to the {study.name} study.")
+
+
+def remote_models(run: Run) -> list[str]:
+    models = [arm.model for arm in run.arms] + ([run.settings.judge] if run.settings.judge else [])
+    return [model for model in dict.fromkeys(models) if not is_rule(model)]
+
+
+def check_access(run: Run, base_url: str | None) -> None:
+    """Refuses a run that could not make its calls, before anything is stored."""
+    providers = {split_model(model)[0] for model in remote_models(run)}
+    if base_url and len(providers) > 1:
+        raise InputError("--base-url cannot serve both anthropic/ and openai/ models. Make one run for each.")
+    for provider in providers:
+        api_key(provider, base_url)
+    get_study(run.corpus.study).instruments(run.settings)
+
+
+def plan_run(
+    corpus: Corpus,
+    models: Sequence[str],
+    modes: Sequence[Mode],
+    *,
+    settings: Settings | None = None,
+    repeats: int = 1,
+    name: str | None = None,
+    source: str | None = None,
+    base_url: str | None = None,
+    rerun: bool = False,
+    delivery: Literal["live", "batch"] = "live",
+    note: str | None = None,
+) -> Plan:
+    settings = settings or Settings()
+    if not models or not modes:
+        raise InputError("Name at least one --model and one --mode.")
+    check_settings(corpus.info, settings)
+    _check_models(corpus.info, models, settings.judge)
+    distinct_modes = {mode.hash: mode for mode in modes}.values()
+    arms = tuple(Arm(model=model, mode=mode) for model in dict.fromkeys(models) for mode in distinct_modes)
+    planned = len(arms) * len(corpus.cases) * repeats
+    if not 0 < planned <= MOST_TRIALS:
+        raise InputError(f"The plan has {planned:,} trials; a run holds from 1 to {MOST_TRIALS:,}.")
+    run_id = uuid.uuid4().hex[:12]
+    run = Run(
+        id=run_id,
+        name=name or default_name("rerun" if rerun else "run", run_id),
+        created=now(),
+        corpus=corpus.info,
+        arms=arms,
+        settings=settings,
+        planned=planned,
+        rerun=rerun,
+        delivery=delivery,
+        obtained=" ".join(filter(None, [_obtained(models, base_url, delivery), note])),
+        source=source_name(source),
+        base_url=public_url(base_url) if base_url else None,
+        versions=versions(),
+    )
+    return Plan(run, corpus.cases, repeats)
+
+
+def default_name(kind: str, run_id: str) -> str:
+    return f"{kind}-{datetime.now():%Y%m%d-%H%M}-{run_id[:4]}"
+
+
+def source_name(source: str | None) -> str | None:
+    return str(Path(source).resolve()) if source and Path(source).exists() else source
+
+
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for package in ("bve-explorer", "anthropic", "openai"):
+        with suppress(metadata.PackageNotFoundError):
+            found[package] = metadata.version(package)
+    return found
+
+
+def check_same_plan(journal: Journal, plan: Plan) -> None:
+    stored, wanted = journal.run, plan.run
+    cases = {line.case.id: line.case.hash for line in journal.lines() if line.case}
+    changed = sorted(
+        {case_id for case_id, _ in cases.items() ^ {case.id: case.hash for case in plan.cases}.items()}
+    )
+    differences = {
+        "the study differs": stored.corpus.study != wanted.corpus.study,
+        f"the corpus changed: {len(changed)} of its cases differ, such as {changed and changed[0]}": changed,
+        "its models or modes differ": _arm_names(stored) != _arm_names(wanted),
+        "the prompt changed": {a.mode.hash for a in stored.arms} != {a.mode.hash for a in wanted.arms},
+        f"its settings were {stored.settings.chosen()}": stored.settings.chosen() != wanted.settings.chosen(),
+        "the number of repeats differs": stored.planned != wanted.planned,
+    }
+    for reason, holds in differences.items():
+        if holds:
+            raise cannot_resume(stored, reason)
+
+
+def check_still_current(journal: Journal, results: Results) -> None:
+    """For a run resumed by name alone. The journal has its cases, so a source that has gone is no change."""
+    run = journal.run
+    info = run.corpus
+    if run.source and Path(run.source).exists():
+        corpus = get_study(info.study).load(run.source)
+        info, current = corpus.info, {case.hash for case in corpus.cases}
+        for line in journal.lines():
+            if line.case and line.case.hash not in current:
+                raise cannot_resume(run, f"the corpus changed: {line.case.id} is not as it was")
+    modes = available_modes(info, results)
+    if any(modes.get(arm.mode.name, arm.mode).hash != arm.mode.hash for arm in run.arms):
+        raise cannot_resume(run, "the prompt changed")
+
+
+def cannot_resume(run: Run, reason: str) -> InputError:
+    return InputError(
+        f"Cannot resume {run.name!r}: {reason}. Restore that, or start a run with another name."
+    )
+
+
+def _arm_names(run: Run) -> set[tuple[str, str]]:
+    return {(arm.model, arm.mode.name) for arm in run.arms}
+
+
+def _check_models(corpus: CorpusInfo, models: Sequence[str], judge: str | None) -> None:
+    rules = get_study(corpus.study).baselines(corpus)
+    for provider, name in map(split_model, models):
+        if provider == RULE and name not in rules:
+            choices = ", ".join(f"rule/{rule}" for rule in rules) or "none"
+            raise InputError(f"Unknown model rule/{name}. The rules for this corpus: {choices}.")
+    if judge and split_model(judge)[0] == RULE:
+        raise InputError("A rule cannot be the judge.")
+
+
+def _obtained(models: Sequence[str], base_url: str | None, delivery: str) -> str:
+    ways = []
+    for provider in dict.fromkeys(split_model(model)[0] for model in models):
+        url = endpoint(provider, base_url)
+        where = public_url(url) if url and provider != RULE else f"the {provider} API"
+        how = "Message Batches" if delivery == "batch" else "Live calls"
+        ways.append("Computed by a fixed rule, with no model." if provider == RULE else f"{how} to {where}.")
+    return " ".join(ways)

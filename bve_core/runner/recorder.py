@@ -1,0 +1,73 @@
+"""Writing what happens in a run to its journal."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bve_core.records import Call, Json, Reply, Request, Score
+from bve_core.runner.state import RunState
+from bve_core.store.journal import Line, Note, Prompt, Scored
+from bve_core.store.jsonl import Appender, now
+
+
+@dataclass(frozen=True)
+class Question:
+    """One step of a trial."""
+
+    trial: int
+    step: int
+    role: str
+    model: str
+    request: Request
+
+
+class Recorder:
+    def __init__(self, appender: Appender, state: RunState, on_warning: Callable[[str], None]) -> None:
+        self.appender, self.state, self._on_warning = appender, state, on_warning
+        self._warned: set[str] = set()
+
+    def call(
+        self,
+        question: Question,
+        *,
+        reply: Reply | None = None,
+        error: str | None = None,
+        latency: float | None = None,
+        cost: float | None = None,
+        with_prompt: bool = True,
+    ) -> None:
+        prompt_hash = question.request.hash if with_prompt else None
+        if prompt_hash and prompt_hash not in self.state.prompts:
+            self.appender.append(Line(prompt=Prompt(hash=prompt_hash, request=question.request)))
+            self.state.prompts.add(prompt_hash)
+        call = Call(
+            trial=question.trial,
+            step=question.step,
+            attempt=self.state.attempts[question.trial][question.step] + 1,
+            role=question.role,
+            model=question.model,
+            at=now(),
+            prompt_hash=prompt_hash,
+            reply=reply,
+            error=error,
+            latency=None if latency is None else round(latency, 3),
+            cost=cost,
+        )
+        self.appender.append(Line(call=call))
+        self.state.add_call(call)
+
+    def score(self, trial: int, version: int, score: Score, *, waiting: bool = False) -> None:
+        scored = Scored(trial=trial, version=version, score=score, waiting=waiting)
+        self.appender.append(Line(scored=scored))
+        self.state.add_score(scored)
+
+    def note(self, kind: str, text: str, data: Json | None = None) -> None:
+        note = Note(at=now(), kind=kind, text=text, data=data or {})
+        self.appender.append(Line(note=note))
+        self.state.notes.append(note)
+
+    def warn(self, topic: str, text: str) -> None:
+        """Once for each topic."""
+        if topic not in self._warned:
+            self._warned.add(topic)
+            self.note("warning", text)
+            self._on_warning(text)

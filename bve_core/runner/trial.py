@@ -1,0 +1,122 @@
+"""Playing one trial. Steps that the journal holds are replayed; only the rest are asked."""
+
+import json
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from bve_core.providers import RULE, is_rule
+from bve_core.providers.base import CallError
+from bve_core.records import (
+    SUBJECT,
+    Arm,
+    Case,
+    Exchange,
+    Json,
+    Mode,
+    Reply,
+    Request,
+    Run,
+    Score,
+    Settings,
+    Trial,
+)
+from bve_core.runner.limits import Stopped
+from bve_core.runner.plan import cannot_resume
+from bve_core.runner.recorder import Question, Recorder
+from bve_core.studies import get_study
+from bve_core.studies.base import Study
+
+JUDGE = "judge"
+Answerer = Callable[[Question], Awaitable[Reply]]
+
+
+class Deferred(Exception):
+    """The answer will come later, from a file or a batch."""
+
+
+class Player:
+    def __init__(self, run: Run, recorder: Recorder, answer: Answerer) -> None:
+        self.run, self.recorder, self._answer = run, recorder, answer
+        self.study = get_study(run.corpus.study)
+        self._instruments = self.study.instruments(run.settings)
+        self._baselines = self.study.baselines(run.corpus)
+
+    async def play(self, trial: Trial) -> None:
+        state, settings = self.recorder.state, self.run.settings
+        case, arm = state.cases[trial.case], self.run.arms[trial.arm]
+        exchanges: list[Exchange] = []
+        asking = SUBJECT
+
+        async def ask(request: Request, role: str = SUBJECT) -> Reply:
+            nonlocal asking
+            asking = role
+            model = {SUBJECT: arm.model, JUDGE: settings.judge}.get(role) or role
+            exchanges.append(
+                await self._exchange(Question(trial.number, len(exchanges), role, model, request), case)
+            )
+            return exchanges[-1].reply
+
+        async def ask_about_answer(request: Request, role: str = SUBJECT) -> Reply:
+            assert role != SUBJECT, "code that has seen the truth must not ask the subject"
+            return await ask(request, role)
+
+        waiting = False
+        try:
+            await self.study.play(case.shown, arm.mode, settings, ask)
+            await self.study.examine(case, arm.mode, settings, tuple(exchanges), ask_about_answer)
+        except (CallError, Deferred, Stopped) as error:
+            if isinstance(error, CallError):
+                self.recorder.warn(
+                    f"failed {asking} {arm.model}", f"No reply from the {asking} for {arm.model}: {error}"
+                )
+            # Without its judge a trial still has an answer to score.
+            waiting = asking == JUDGE
+            if not waiting and isinstance(error, CallError):
+                failure = Score(status="failed", detail={"error": str(error)})
+                self.recorder.score(trial.number, self.study.scorer_version, failure)
+            if not waiting or trial.number in state.waiting:
+                return
+        score = score_trial(self.study, self.run, arm, case, exchanges)
+        self.recorder.score(trial.number, self.study.scorer_version, score, waiting=waiting)
+
+    async def _exchange(self, question: Question, case: Case) -> Exchange:
+        role, request = question.role, question.request
+        stored = self.recorder.state.replies[question.trial].get(question.step)
+        if stored and stored.reply:
+            if stored.role != role or stored.prompt_hash not in (None, request.hash):
+                raise cannot_resume(self.run, f"the prompt for {case.id} changed")
+            return Exchange(role=role, request=request if stored.prompt_hash else None, reply=stored.reply)
+        if role in self._instruments:
+            started = time.monotonic()
+            reply = await self._instruments[role](request)
+            self.recorder.call(question, reply=reply, latency=time.monotonic() - started, cost=0.0)
+            return Exchange(role=role, request=request, reply=reply)
+        if is_rule(question.model) and self.run.delivery != "import":
+            verdict = self._baselines[question.model.removeprefix(f"{RULE}/")](
+                case.shown, self.run.corpus.labels
+            )
+            reply = Reply(text=json.dumps({"verdict": verdict}), stop_reason="rule")
+            self.recorder.call(question, reply=reply, cost=0.0, with_prompt=False)
+            return Exchange(role=role, request=None, reply=reply)
+        return Exchange(role=role, request=request, reply=await self._answer(question))
+
+
+def score_trial(study: Study, run: Run, arm: Arm, case: Case, exchanges: list[Exchange]) -> Score:
+    return study.score(case, run.corpus.labels, arm.mode, run.settings, exchanges)
+
+
+def first_request(study: Study, shown: Json, mode: Mode, settings: Settings) -> Request:
+    """What a trial opens with. The study is played only as far as its first question."""
+    asked = []
+
+    async def ask(request: Request, role: str = SUBJECT) -> Reply:
+        asked.append(request)
+        raise Deferred
+
+    playing: Coroutine[Any, Any, None] = study.play(shown, mode, settings, ask)
+    try:
+        playing.send(None)
+    except Deferred:
+        return asked[0]
+    raise AssertionError("a study must ask before it waits for anything else")
