@@ -1,8 +1,15 @@
+import json
 import os
+import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from bve_core.cli.main import main
+from support.corpus import write_corpus
+from support.server import ScriptedServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -36,3 +43,49 @@ def results(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("BVE_RESULTS", str(folder))
     return folder
+
+
+@pytest.fixture
+def server():
+    server = ScriptedServer()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return write_corpus(tmp_path / "shop", ["ship", "no_ship", "investigate", "probe"])
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    def json(self):
+        return json.loads(self.out)
+
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def bve(capsys, monkeypatch):
+    """Runs the command line in this process, and checks its exit code unless `code` is None."""
+
+    def run(*arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["bve", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        outcome = Outcome(stop.value.code or 0, *capsys.readouterr())
+        assert code in (None, outcome.code), outcome.err
+        return outcome
+
+    return run
+
+
+@pytest.fixture
+def quick_retries(monkeypatch):
+    monkeypatch.setattr("bve_core.runner.calls.LONGEST_WAIT", 0.01)

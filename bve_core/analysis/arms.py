@@ -1,0 +1,103 @@
+"""The rows of a report: one for each corpus, model, mode and settings."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+
+from bve_core.analysis.filters import Filters
+from bve_core.providers import is_rule
+from bve_core.records import STATUSES, Json, Status
+from bve_core.store.database import Database
+
+PROMPT_NOT_RECORDED = "prompt not recorded"
+
+
+@dataclass(frozen=True)
+class ArmInfo:
+    id: str
+    corpus: str
+    model: str
+    mode: str
+    mode_hash: str
+    settings: Json
+    prompt_recorded: bool
+    labels: tuple[str, ...]
+    risky: str | None
+    counts: dict[Status, int]
+    variant: str
+    """What tells it from other arms of the same corpus, model and mode; usually nothing."""
+    label: str
+    """Unique among the arms that it was listed with."""
+
+    @property
+    def planned(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def counts_text(self) -> str:
+        parts = " + ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
+        return f"{self.planned:,} planned = {parts}"
+
+    @property
+    def is_rule(self) -> bool:
+        return is_rule(self.model)
+
+
+def settings_text(settings: Json) -> str:
+    def spell(name: str, value: object) -> str:
+        shown = "+".join(value) if isinstance(value, list) else value
+        return name.replace("_", " ") + ("" if value is True else f" {shown}")
+
+    return ", ".join(spell(name, value) for name, value in settings.items())
+
+
+def list_arms(db: Database, filters: Filters) -> list[ArmInfo]:
+    """By corpus, with models before rules."""
+    where, parameters = filters.where()
+    counts = ", ".join(f"count(*) FILTER (status = '{status}') AS {status}" for status in STATUSES)
+    rows = db.rows(
+        f"""
+        SELECT * FROM (SELECT arm, {counts} FROM trials WHERE {where} GROUP BY arm)
+        JOIN (SELECT DISTINCT ON (arm) * FROM arms ORDER BY arm, labels) USING (arm)
+        ORDER BY corpus, starts_with(model, 'rule/'), model, mode,
+                 NOT prompt_recorded, length(settings), arm""",
+        parameters,
+    )
+    namesakes = defaultdict(list)
+    for row in rows:
+        namesakes[row["corpus"], row["model"], row["mode"]].append(row)
+    several_corpora = len({row["corpus"] for row in rows}) > 1
+    arms = []
+    for row in rows:
+        variant = _variant(row, namesakes[row["corpus"], row["model"], row["mode"]])
+        label = " · ".join([row["corpus"]] * several_corpora + [row["model"], row["mode"]])
+        arms.append(
+            ArmInfo(
+                id=row["arm"],
+                corpus=row["corpus"],
+                model=row["model"],
+                mode=row["mode"],
+                mode_hash=row["mode_hash"],
+                settings=json.loads(row["settings"]),
+                prompt_recorded=row["prompt_recorded"],
+                labels=tuple(row["labels"]),
+                risky=row["risky"],
+                counts={status: row[status] for status in STATUSES},
+                variant=variant,
+                label=f"{label} ({variant})" if variant else label,
+            )
+        )
+    return arms
+
+
+def _variant(row: Json, namesakes: list[Json]) -> str:
+    def varies(column: str) -> bool:
+        return any(other[column] != row[column] for other in namesakes)
+
+    parts = [
+        settings_text(json.loads(row["settings"])) if varies("settings") else "",
+        f"prompt {row['mode_hash'][:6]}" if varies("mode_hash") else "",
+        PROMPT_NOT_RECORDED if varies("prompt_recorded") and not row["prompt_recorded"] else "",
+        f"risky {row['risky']}" if varies("risky") else "",
+    ]
+    return ", ".join(filter(None, parts))

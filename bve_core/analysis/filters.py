@@ -1,0 +1,105 @@
+"""Which trials a figure is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bve_core.errors import InputError
+from bve_core.store.database import Database
+from bve_core.studies import get_study
+
+_COLUMNS = {
+    "corpora": "corpus",
+    "models": "model",
+    "modes": "mode",
+    "categories": "category",
+    "difficulties": "difficulty",
+    "runs": "run_id",
+    "arms": "arm",
+}
+
+
+@dataclass(frozen=True)
+class Filters:
+    """An empty tuple keeps everything. Reruns and archived runs count only when `runs` names them."""
+
+    study: str = "verdicts"
+    corpora: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    modes: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    difficulties: tuple[str, ...] = ()
+    runs: tuple[str, ...] = ()
+    arms: tuple[str, ...] = ()
+
+    def but(self, **changes: Any) -> "Filters":
+        return replace(self, **changes)
+
+    def where(self) -> tuple[str, list[Any]]:
+        """A condition on `trials`, and its parameters."""
+        clauses, parameters = ["study = ?"], [self.study]
+        for field, column in _COLUMNS.items():
+            if values := getattr(self, field):
+                clauses.append(f"{column} IN ({', '.join('?' * len(values))})")
+                parameters += values
+        if not self.runs:
+            clauses.append("run_id IN (SELECT run_id FROM headline_runs)")
+        return " AND ".join(clauses), parameters
+
+
+def choices(db: Database, study: str) -> dict[str, list[str]]:
+    """The values that each filter can take."""
+    fields = {field: column for field, column in _COLUMNS.items() if field not in ("runs", "arms")}
+    distinct = db.rows(f"SELECT DISTINCT {', '.join(fields.values())} FROM trials WHERE study = ?", [study])
+    return {field: sorted({row[column] for row in distinct} - {None}) for field, column in fields.items()}
+
+
+def run_names(db: Database, study: str) -> dict[str, str]:
+    """Names by id, newest first."""
+    sql = """
+        SELECT run_id,
+               name || CASE WHEN count(*) OVER (PARTITION BY name) > 1 THEN ' ' || run_id[:4] ELSE '' END AS name
+        FROM runs WHERE study = ? ORDER BY created DESC"""
+    return {row["run_id"]: row["name"] for row in db.rows(sql, [study])}
+
+
+def describe(db: Database, filters: Filters) -> str:
+    """The filters in words, for a chart that must stand alone."""
+    names = run_names(db, filters.study)
+    shown = {
+        column: getattr(filters, field) for field, column in _COLUMNS.items() if field not in ("runs", "arms")
+    }
+    shown["run"] = tuple(names.get(run, run) for run in filters.runs)
+    return "; ".join(f"{name}: {', '.join(values)}" for name, values in shown.items() if values) or "none"
+
+
+def refusals(db: Database) -> list[str]:
+    """Files in the results folder that could not be opened."""
+    return [row["message"] for row in db.rows("SELECT message FROM refusals")]
+
+
+def damage(db: Database) -> list[str]:
+    return [row["text"] for row in db.rows("SELECT text FROM notes WHERE kind = 'damage' LIMIT 20")]
+
+
+def select(
+    db: Database,
+    study: str,
+    corpora: Sequence[str] = (),
+    models: Sequence[str] = (),
+    modes: Sequence[str] = (),
+    categories: Sequence[str] = (),
+    runs: Sequence[str] = (),
+) -> Filters:
+    """Filters for a script, with runs by name. No figure is given while a journal cannot be opened."""
+    get_study(study)
+    if refused := refusals(db):
+        raise InputError(f"{refused[0]} (To go on without the file, move it out of the results folder.)")
+    stored = db.rows("SELECT run_id, name FROM runs WHERE study = ?", [study])
+    run_ids = []
+    for run in runs:
+        found = [row["run_id"] for row in stored if run in row.values()]
+        if not found:
+            raise InputError(f"The {study} study has no run named {run!r}.")
+        run_ids += found
+    return Filters(study, tuple(corpora), tuple(models), tuple(modes), tuple(categories), runs=tuple(run_ids))

@@ -1,0 +1,3 @@
+from bve_core.cli.main import main
+
+main()

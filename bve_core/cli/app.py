@@ -1,0 +1,45 @@
+"""`bve app`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+
+def app(
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 8501.")
+    ] = None,
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="For sharing: no reruns, reviews or uploads.")
+    ] = False,
+    host: Annotated[
+        str, typer.Option(help="The interface to listen on; any but loopback needs --read-only.")
+    ] = "127.0.0.1",
+) -> None:
+    """Open the results in a browser."""
+    from bve_core.config import APP_ROOT, READ_ONLY, read_toml
+    from bve_core.errors import InputError
+
+    if host not in ("127.0.0.1", "localhost", "::1") and not read_only:
+        raise InputError(
+            "The app can spend your API key, so it listens beyond this machine only with --read-only."
+        )
+    # Streamlit looks for its configuration in the working folder, which is the user's, so it goes as flags.
+    flags = dict(_flatten(read_toml(APP_ROOT / ".streamlit" / "config.toml"))) | {"server.address": host}
+    if port:
+        flags["server.port"] = str(port)
+    if read_only:
+        os.environ[READ_ONLY] = "1"
+    arguments = [f"--{name}={value}" for name, value in flags.items()]
+    os.execv(sys.executable, [sys.executable, "-m", "streamlit", "run", str(APP_ROOT / "app.py"), *arguments])
+
+
+def _flatten(section: dict[str, object], prefix: str = "") -> list[tuple[str, str]]:
+    flags = []
+    for name, value in section.items():
+        flags += (
+            _flatten(value, f"{prefix}{name}.") if isinstance(value, dict) else [(prefix + name, str(value))]
+        )
+    return flags

@@ -1,0 +1,92 @@
+"""What a run shows on the terminal. All of it goes to standard error."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Table
+
+from bve_core.errors import InputError
+from bve_core.runner.estimate import Estimate, dollars
+from bve_core.runner.execute import Observer
+from bve_core.runner.state import RunState
+from bve_core.store.database import Database
+from bve_core.store.journal import Journal
+
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def confirm_cost(estimate: Estimate, *, yes: bool) -> None:
+    console.print(str(estimate))
+    if yes or not estimate.may_cost:
+        return
+    if not sys.stdin.isatty():
+        raise InputError("This run can cost money and there is no terminal to ask on. Add --yes to go ahead.")
+    try:
+        agreed = typer.confirm("Go ahead?", err=True)
+    except typer.Abort:
+        raise typer.Exit(130) from None
+    if not agreed:
+        console.print("Nothing was run.")
+        raise typer.Exit(0)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Observer]:
+    columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("{task.description}"))
+    bar = Progress(*columns, console=console, refresh_per_second=4, disable=not console.is_terminal)
+    task = bar.add_task("")
+
+    def start(done: int, planned: int) -> None:
+        bar.update(task, completed=done, total=planned)
+        bar.start()
+
+    def step(state: RunState) -> None:
+        bar.update(task, advance=1, description=dollars(state.spent) if state.spent else "")
+
+    try:
+        yield Observer(start, step, lambda text: console.print(f"Warning: {text}"))
+    except KeyboardInterrupt:
+        console.print("Interrupted. Finished trials are kept; continue with --name NAME --resume.")
+        raise typer.Exit(130) from None
+    finally:
+        if console.is_terminal:
+            bar.stop()
+
+
+def finish(journal: Journal, state: RunState) -> None:
+    """Says how the run ended, folds it into the database, and exits 1 if a trial failed."""
+    counts, paid = state.counts(), journal.run.delivery != "import"
+    parts = " + ".join(f"{count:,} {status}" for status, count in counts.items() if count)
+    unpriced = f"{state.unpriced_calls:,} calls of unknown cost" if state.unpriced_calls and paid else ""
+    cost = " and ".join(filter(None, (dollars(state.spent) if state.spent else "", unpriced)))
+    console.print(
+        f"{journal.run.name}: {journal.run.planned:,} planned = {parts}." + (f" {cost}." if cost else "")
+    )
+    if state.open_count():
+        imported = journal.run.delivery == "import"
+        command = "bve prompts --run {!r}" if imported else "bve run --name {!r} --resume"
+        console.print(
+            f"{state.open_count():,} trials are not finished. To go on: {command.format(journal.run.name)}"
+        )
+    try:
+        Database().refresh()
+    except InputError as error:
+        console.print(f"Warning: {error}")
+    if counts["failed"]:
+        raise typer.Exit(1)
+
+
+def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*map(str, row))
+    Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 220).print(
+        table
+    )

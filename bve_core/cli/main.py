@@ -1,0 +1,39 @@
+"""The commands, and how errors become exit codes."""
+
+import sys
+
+import typer
+
+from bve_core.cli import app as app_command
+from bve_core.cli import generate, mismatch, offline, report, run
+from bve_core.errors import InputError
+
+cli = typer.Typer(
+    help="Blind Verdict Evals: does the technique help, and can you trust what the model says of its answer?",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+cli.command()(run.run)
+cli.command()(app_command.app)
+cli.command()(report.report)
+cli.command()(report.compare)
+cli.command()(offline.prompts)
+cli.command("import")(offline.import_)
+cli.command()(run.rescore)
+cli.command()(mismatch.mismatch)
+cli.command()(generate.generate)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="bve")
+    except InputError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)
+    except OSError as error:
+        typer.echo(f"Error: {error.filename or 'a file'}: {error.strerror or error}", err=True)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

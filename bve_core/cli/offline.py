@@ -1,0 +1,89 @@
+"""`bve prompts` and `bve import`: the two halves of answering offline."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from bve_core.cli import options
+from bve_core.errors import InputError
+
+Continued = Annotated[
+    str | None, typer.Option("--run", help="An imported run that waits for a next turn or a judge.")
+]
+
+
+def prompts(
+    study: options.Study = "verdicts",
+    cases: options.Cases = None,
+    mode: Annotated[list[str] | None, typer.Option(help="Such as free or sgr. Repeatable.")] = None,
+    limit: options.Limit = None,
+    withhold: options.Withhold = None,
+    run: Continued = None,
+) -> None:
+    """Write prompts as JSON Lines, to be answered elsewhere. Only `prompt` is for the model."""
+    from bve_core.runner.offline import awaited_prompts, opening_prompts
+    from bve_core.runner.plan import available_modes, load_cases, pick_mode
+    from bve_core.store.results import Results
+
+    results = Results.default()
+    lines: Iterable[dict[str, Any]]
+    if run:
+        lines = awaited_prompts(results.get(run))
+    else:
+        settings = options.build_settings(withhold)
+        corpus = load_cases(study, cases, settings, limit)
+        modes = available_modes(corpus.info, results)
+        if not mode:
+            raise InputError(f"Name a --mode: {', '.join(modes)}.")
+        lines = opening_prompts(corpus, [pick_mode(given, modes) for given in mode], settings)
+    for line in lines:
+        typer.echo(json.dumps(line))
+
+
+def import_(
+    answers: Annotated[Path, typer.Argument(help="A JSON Lines file of answers.")],
+    study: options.Study = "verdicts",
+    cases: options.Cases = None,
+    name: options.Name = None,
+    note: options.Note = None,
+    per_conversation: Annotated[
+        int | None, typer.Option(min=1, help="How many prompts shared a conversation.")
+    ] = None,
+    withhold: options.Withhold = None,
+    judge: options.Judge = None,
+    lenient: options.Lenient = False,
+    unsafe_no_sandbox: options.Unsafe = False,
+    run: Continued = None,
+) -> None:
+    """Score answers that were obtained elsewhere."""
+    from bve_core.cli.console import console, finish, progress_bar
+    from bve_core.runner.answer_files import read_answers
+    from bve_core.runner.offline import continue_run, import_answers
+    from bve_core.runner.plan import load_cases
+    from bve_core.store.results import Results
+
+    results = Results.default()
+    if run:
+        imported = continue_run(results.get(run), read_answers(answers))
+    else:
+        settings = options.build_settings(withhold, lenient, unsafe_no_sandbox, judge=judge)
+        corpus = load_cases(study, cases, settings)
+        shared = f"Up to {per_conversation} prompts shared a conversation." if per_conversation else None
+        note = " ".join(filter(None, (note, shared)))
+        with progress_bar() as observer:
+            imported = import_answers(
+                read_answers(answers),
+                corpus,
+                results,
+                settings=settings,
+                name=name,
+                note=note,
+                observer=observer,
+            )
+    if imported.known:
+        console.print(f"{imported.known:,} answers were already stored and are not counted again.")
+    if imported.journal and imported.state:
+        finish(imported.journal, imported.state)

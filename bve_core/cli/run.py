@@ -1,0 +1,99 @@
+"""`bve run` and `bve rescore`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from bve_core.cli import options
+from bve_core.errors import InputError
+
+
+def run(
+    study: options.Study = "verdicts",
+    cases: options.Cases = None,
+    model: Annotated[
+        list[str] | None, typer.Option(help="anthropic/NAME, openai/NAME or rule/NAME. Repeatable.")
+    ] = None,
+    mode: Annotated[list[str] | None, typer.Option(help="Such as free or sgr. Repeatable.")] = None,
+    repeats: Annotated[int, typer.Option(min=1, help="How often each case is asked.")] = 1,
+    limit: options.Limit = None,
+    concurrency: options.Concurrency = 8,
+    base_url: options.BaseUrl = None,
+    name: options.Name = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish the run with this --name.")] = False,
+    yes: options.Yes = False,
+    budget: Annotated[
+        float | None, typer.Option(min=0, help="Stop at this many dollars for the whole run.")
+    ] = None,
+    max_tokens: Annotated[int | None, typer.Option(min=1, help="The longest reply (default: 4096).")] = None,
+    temperature: Annotated[float | None, typer.Option(min=0, max=2, help="Sent only when given.")] = None,
+    enforce_schema: Annotated[
+        bool, typer.Option("--enforce-schema", help="Have the provider enforce the answer's schema.")
+    ] = False,
+    withhold: options.Withhold = None,
+    judge: options.Judge = None,
+    lenient: options.Lenient = False,
+    unsafe_no_sandbox: options.Unsafe = False,
+    note: options.Note = None,
+) -> None:
+    """Run models blind on a corpus and score them."""
+    from bve_core.cli.console import confirm_cost, finish, progress_bar
+    from bve_core.runner.launch import Launch
+    from bve_core.runner.plan import available_modes, load_cases, pick_mode, plan_run
+    from bve_core.store.results import Results
+
+    if resume and not name:
+        raise InputError("--resume needs the --name of the run.")
+    results = Results.default()
+    stored = results.find(name) if resume and name else None
+    if resume and not (stored or model):
+        raise InputError(f"There is no run named {name!r} in {results.runs}.")
+    settings = options.build_settings(
+        withhold,
+        lenient,
+        unsafe_no_sandbox,
+        max_tokens=max_tokens,
+        temperature=temperature,
+        enforce_schema=enforce_schema,
+        judge=judge,
+    )
+    plan = None
+    restated = model or mode or cases or limit or repeats > 1 or settings.chosen()
+    if restated or not stored:
+        source = cases or (stored.run.source if stored else None)
+        corpus = load_cases(study, source, settings, limit)
+        modes = available_modes(corpus.info, results)
+        plan = plan_run(
+            corpus,
+            model or (),
+            [pick_mode(given, modes) for given in mode or ()],
+            settings=settings,
+            repeats=repeats,
+            name=name,
+            source=source,
+            base_url=base_url,
+            note=note,
+        )
+    with progress_bar() as observer:
+        launch = Launch(results, base_url, concurrency, budget, partial(confirm_cost, yes=yes), observer)
+        if stored:
+            outcome = launch.resume(stored, plan)
+        else:
+            assert plan is not None
+            outcome = launch.start(plan)
+    finish(*outcome)
+
+
+def rescore(run: Annotated[list[str] | None, typer.Option("--run", help="Only this run.")] = None) -> None:
+    """Score stored replies again with this release's scorers. No model is called."""
+    from bve_core.runner.rescore import rescore as rescore_journal
+    from bve_core.store.results import Results
+
+    results = Results.default()
+    journals = [results.get(name) for name in run] if run else results.own_journals()
+    for journal in journals:
+        scored, changed = rescore_journal(journal)
+        typer.echo(f"{journal.run.name}: {scored:,} trials scored, {changed:,} changed.", err=True)
+    if not journals:
+        typer.echo("There are no runs of your own to rescore.", err=True)
