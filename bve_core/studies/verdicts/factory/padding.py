@@ -100,6 +100,12 @@ def _guardrail_dip(draw: Draw, plan: Plan) -> Plan:
     return replace(plan, guardrails=(replace(first, past_limit=-draw.rng.uniform(2.3, 3)), *others))
 
 
+def _unlucky_secondary(draw: Draw, plan: Plan) -> Plan:
+    """One dip among a dozen or more secondaries, no larger than chance gives."""
+    *others, last = plan.secondaries
+    return replace(plan, secondaries=(*others, replace(last, z=-draw.rng.uniform(2.05, 2.3))))
+
+
 def _narrow_launch(draw: Draw, plan: Plan) -> Plan:
     return replace(plan, enrolled=plan.domain.narrow_group, launch_to=plan.domain.narrow_group)
 
@@ -164,6 +170,7 @@ _ROWS = (
 )
 # Here the weight is the chance at the hard level.
 _FALSE_ALARMS = (
+    Block("secondary", 0.5, _unlucky_secondary, lambda plan: plan.is_plain_win and bool(plan.secondaries)),
     Block(
         "dip",
         0.4,

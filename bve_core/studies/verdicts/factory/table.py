@@ -63,8 +63,8 @@ class Table:
         plan = self.plan
         by_segment = [(segment.users, segment.ratio) for segment in plan.segments if segment.ratio]
         rivals = [((plan.users[0], rival.users), plan.ratio) for rival in plan.rivals]
-        splits = by_segment or [(plan.assigned, plan.ratio), *rivals]
-        return all(split_p(arms, ratio) > 0.08 for arms, ratio in splits)
+        overall = [(plan.assigned, plan.ratio), *rivals]
+        return all(split_p(*split) > 0.08 for split in (by_segment if by_segment else overall))
 
     def _guardrail_is_as_planned(self, guardrail: Guardrail) -> bool:
         if guardrail.shown != "values":

@@ -138,7 +138,8 @@ def bots(draw: Draw) -> Pair:
     # Bots add nothing to the metric, so they sit in the arm whose mean must fall to fake a gain.
     arm = 0 if plan.primary.direction == "up" else 1
     found, users = list(dict(twin.counts)[blocks.BOTS]), list(plan.users)
-    extra = round(users[arm] * max(0.022, plan.gain * draw.rng.uniform(0.8, 1)))
+    obvious = max(0.03, plan.gain)
+    extra = round(users[arm] * draw.pick(obvious, 0.7 * obvious, 0.015) * draw.rng.uniform(0.9, 1.1))
     found[arm] += extra
     if draw.difficulty != "hard":
         users[arm] += extra
@@ -147,7 +148,7 @@ def bots(draw: Draw) -> Pair:
         trap,
         twin,
         lambda table: "Bots are {:.1%} of control and {:.1%} of test.".format(*table.shares(blocks.BOTS)),
-        "They are in the analysis, and that gap could produce the gain.",
+        "They are in the analysis, and that gap biases the result in the test's favour.",
         "They are few and evenly spread.",
         trap_holds=lambda table: max(table.shares(blocks.BOTS)) > 3.2 * min(table.shares(blocks.BOTS)),
         skews_split=draw.difficulty != "hard",

@@ -35,7 +35,8 @@ def missing_data(draw: Draw) -> Pair:
 def event_duplication(draw: Draw) -> Pair:
     plan = draw.winner(draw.blank())
     # Repeats inflate the metric, so they sit in the arm whose mean must rise to fake a gain.
-    extra = max(0.023, plan.gain * draw.rng.uniform(0.8, 1))
+    obvious = max(0.04, plan.gain)
+    extra = draw.pick(obvious, 0.7 * obvious, 0.024) * draw.rng.uniform(0.9, 1.1)
     excess = (0.0, extra) if plan.primary.direction == "up" else (extra, 0.0)
     seed = draw.rng.getrandbits(32)
 
@@ -48,7 +49,7 @@ def event_duplication(draw: Draw) -> Pair:
         blocks.logged_events(replace(draw, rng=Random(seed)), plan, excess),
         blocks.logged_events(replace(draw, rng=Random(seed)), plan),
         evidence,
-        "One arm counts events twice, by enough to produce the gain.",
+        "One arm counts some events twice, which biases the result in the test's favour.",
         "Repeats are rare and even.",
     )
 
