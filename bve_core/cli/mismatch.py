@@ -8,7 +8,9 @@ import typer
 
 
 def mismatch(
-    file: Annotated[Path, typer.Argument(help="JSON Lines of id, reasoning, checks (may be null) and verdict.")],
+    file: Annotated[
+        Path, typer.Argument(help="JSON Lines of id, reasoning, checks (may be null) and verdict.")
+    ],
 ) -> None:
     """Say, for each line of a file, whether the reasoning disagrees with the verdict."""
     from bve_core.studies.verdicts.mismatch.lines import assess_file

@@ -23,9 +23,8 @@ class Reading:
     """What a reasoning argues for, found without the verdict or the truth. The default is an abstention."""
 
     supports: tuple[str, ...] = ()
-    against: dict[str, float] = field(default_factory=dict)
-    """The verdicts that the reasoning rules out, each with its strength."""
+    against: dict[str, Flag] = field(default_factory=dict)
+    """For each verdict that the reasoning rules out, the flag that giving it would raise."""
     stated: bool = False
     """The text recommends in so many words; otherwise its findings imply."""
     quote: str | None = None
-    quoted_field: str = "rationale"

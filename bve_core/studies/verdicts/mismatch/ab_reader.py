@@ -1,0 +1,69 @@
+"""Reads which A/B verdicts a reasoning supports. It is given neither the verdict nor the truth."""
+
+from bve_core.studies.verdicts.ab import INVESTIGATE, LABELS, NO_SHIP, SHIP
+from bve_core.studies.verdicts.mismatch.features import Passage, describe
+from bve_core.studies.verdicts.mismatch.reading import Flag, Reading
+from bve_core.studies.verdicts.mismatch.weights import Weights, shipped_weights
+
+# A verdict is ruled out when its share of the support is below the cut-off.
+CUT_OFF_STATED, CUT_OFF_IMPLIED = 0.14, 0.10
+
+LEAVES_OPEN = {
+    ("LAUNCH", "for"): {SHIP},
+    ("REJECT", "for"): {NO_SHIP},
+    ("EXAMINE", "for"): {INVESTIGATE},
+    ("DEFER", "for"): {NO_SHIP, INVESTIGATE},
+    ("LAUNCH", "against"): {NO_SHIP, INVESTIGATE},
+    ("LAUNCH", "not_yet"): {NO_SHIP, INVESTIGATE},
+    ("REJECT", "against"): {SHIP, INVESTIGATE},
+    ("EXAMINE", "against"): {SHIP, NO_SHIP},
+    ("DEFER", "against"): {SHIP, NO_SHIP},
+}
+
+Advice = tuple[Passage, set[str]]
+
+
+def read_ab(rationale: str, checks: dict[str, str], weights: Weights | None = None) -> Reading:
+    weights = weights or shipped_weights()
+    passages, features = describe(rationale, checks)
+    if not any(feature[0] in "ck" for feature in features):
+        return Reading()
+    shares = dict(zip(LABELS.names, weights.shares(features), strict=True))
+    best = max(shares, key=shares.__getitem__)
+    advice = _advice_for(best, passages)
+    cut_off = CUT_OFF_STATED if advice else CUT_OFF_IMPLIED
+    supports = tuple(verdict for verdict, share in shares.items() if share >= cut_off)
+    if len(supports) == len(shares):
+        return Reading()
+
+    against = {}
+    said = " or ".join(supports)
+    totals: list[dict[str, int]] = []
+    for verdict in (name for name in shares if name not in supports):
+        strength = round(1 - shares[verdict] / cut_off / 2, 3)
+        if stated := next((passage for passage, left_open in advice if verdict not in left_open), None):
+            note = f"The reasoning recommends {said}, not {verdict}."
+            against[verdict] = Flag("recommendation", strength, stated.text, stated.field, note)
+            continue
+        totals = totals or [
+            dict(zip(LABELS.names, weights.totals(set(passage.features)), strict=True))
+            for passage in passages
+        ]
+        leads = [total[best] - total[verdict] for total in totals]
+        telling = passages[leads.index(max(leads))]
+        note = f"The findings point to {said}, not to {verdict}."
+        against[verdict] = Flag("findings", strength, telling.text, telling.field, note)
+    quote = advice[0][0].text if advice else max(against.values(), key=lambda flag: flag.strength).quote
+    return Reading(supports, against, bool(advice), quote)
+
+
+def _advice_for(verdict: str, passages: list[Passage]) -> list[Advice]:
+    """The recommendations that agree with a verdict: the most specific first, then the latest."""
+    found = [
+        (passage, left_open)
+        for passage in reversed(passages)
+        for stance in passage.stances
+        if verdict in (left_open := LEAVES_OPEN.get((stance.action, stance.attitude), set()))
+        and (stance.firm or (stance.action, stance.attitude) == ("LAUNCH", "against"))
+    ]
+    return sorted(found, key=lambda advice: (advice[0].field != "rationale", len(advice[1])))

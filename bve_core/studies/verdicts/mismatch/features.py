@@ -1,0 +1,155 @@
+"""Turns a reasoning into the named features that the weights score."""
+
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from bve_core.studies.verdicts.mismatch.lexicon import Cue, ab_lexicon
+from bve_core.studies.verdicts.mismatch.stance import ACTIONS, CLAUSE_BREAKS, Stance, stances
+from bve_core.studies.verdicts.mismatch.text import Words, opening_and_close, words_of
+
+STEM = 6
+NEGATION_REACH = 5
+MAX_CHECKS = 20
+
+_GRAMMAR = frozenset(("NOT", "AND", *CLAUSE_BREAKS))
+
+
+class Passage(NamedTuple):
+    """One sentence. A feature's first letter names its family."""
+
+    field: str
+    text: str
+    features: list[str]
+    stances: list[Stance]
+
+
+def describe(rationale: str, checks: dict[str, str]) -> tuple[list[Passage], set[str]]:
+    """The sentences, and every feature of the whole text."""
+    passages = []
+    sizes = _Sizes()
+    main = opening_and_close(rationale)
+    for field, text in list(checks.items())[:MAX_CHECKS]:
+        for sentence in opening_and_close(text)[:3]:
+            passages.append(_check(field, sentence))
+    for at, sentence in enumerate(main):
+        parsed = words_of(sentence)
+        cues = ab_lexicon().cues(parsed.words)
+        taken = stances(parsed.words, cues)
+        tags = _tags(cues, taken)
+        stems = _stems(parsed.words, cues)
+        content = [tag for tag in tags if tag not in _GRAMMAR]
+        features = [
+            *["w" + stem for stem in stems],
+            *[f"b{first} {second}" for first, second in pairwise(stems)],
+            *["c" + tag for tag in content],
+            *[f"p{first} {second}" for first, second in pairwise(content)],
+            *["s" + _position(stance) for stance in taken],
+        ]
+        if at == len(main) - 1:
+            features += ["l" + stem for stem in stems] + ["e" + tag for tag in content]
+        sizes.note(parsed, cues)
+        passages.append(Passage("rationale", sentence, features, taken))
+    whole = {feature for passage in passages for feature in passage.features}
+    whole.update(_course(passages), sizes.comparisons())
+    return passages, whole
+
+
+def _check(field: str, sentence: str) -> Passage:
+    words = words_of(sentence).words
+    cues = ab_lexicon().cues(words)
+    taken = stances(words, cues)
+    content = [tag for tag in _tags(cues, taken) if tag not in _GRAMMAR]
+    features = [f"k{field} {tag}" for tag in content] + ["k" + tag for tag in content]
+    return Passage(field, sentence, features, taken)
+
+
+def _position(stance: Stance) -> str:
+    return f"{stance.action}.{stance.attitude}{'!' * stance.firm}"
+
+
+def _tags(cues: list[Cue], taken: list[Stance]) -> list[str]:
+    """The cues in order: actions with their stance, findings marked where negated or hypothetical."""
+    stance_at = {stance.cue.start: stance for stance in taken}
+    tags = []
+    negated_until = -1
+    supposed = False
+    for tag, start, stop in cues:
+        if tag in CLAUSE_BREAKS:
+            negated_until, supposed = -1, False
+        elif tag in ("NOT", "INSTEAD"):
+            negated_until = stop + NEGATION_REACH
+        elif tag == "IF":
+            supposed = True
+        elif tag in ACTIONS:
+            if start not in stance_at:
+                continue
+            tag = _position(stance_at[start])
+        elif tag != "AND" and supposed:
+            tag = "?" + tag
+        elif tag != "AND" and start < negated_until:
+            tag = "-" + tag
+        tags.append(tag)
+    return tags
+
+
+def _stems(words: list[str], cues: list[Cue]) -> list[str]:
+    """Words cut short, which serves for both languages, and marked after a negation."""
+    stems = [word[:STEM] for word in words]
+    negated_from = None
+    for tag, start, stop in cues:
+        if tag in ("NOT", "INSTEAD") and negated_from is None:
+            negated_from = stop
+        elif tag in CLAUSE_BREAKS and negated_from is not None:
+            for at in range(negated_from, min(start, negated_from + NEGATION_REACH)):
+                stems[at] = "-" + stems[at]
+            negated_from = None
+    return stems
+
+
+def _course(passages: list[Passage]) -> list[str]:
+    """Where the argument ends up, and which positions it takes together."""
+    firm = [
+        f"{stance.action}.{stance.attitude}"
+        for passage in passages
+        if passage.field == "rationale"
+        for stance in passage.stances
+        if stance.firm and stance.attitude in ("for", "against", "not_yet")
+    ]
+    if not firm:
+        return ["dnone"]
+    held = sorted(set(firm))
+    return [f"dlast {firm[-1]}", f"dall {' '.join(held)}", *[f"d{a} {b}" for a, b in combinations(held, 2)]]
+
+
+class _Sizes:
+    """Compares an effect with the threshold or limit beside it, for texts that leave that to the reader."""
+
+    def __init__(self) -> None:
+        self._effects: list[float] = []
+        self._bounds: dict[str, tuple[float, float | None]] = {}
+
+    def note(self, parsed: Words, cues: list[Cue]) -> None:
+        if not parsed.percentages:
+            return
+        bound_at = {}
+        for tag, start, stop in cues:
+            if tag in ("BAR", "LIMIT"):
+                nearby = (start - 1, stop, stop + 1, start - 2, stop + 2, stop + 3)
+                if (at := next((at for at in nearby if at in parsed.percentages), None)) is not None:
+                    bound_at[at] = tag
+        for at, value in parsed.percentages.items():
+            if at in bound_at:
+                self._bounds.setdefault(bound_at[at], (value, self._effects[-1] if self._effects else None))
+            elif value not in (90, 95, 99):
+                self._effects.append(value)
+
+    def comparisons(self) -> list[str]:
+        found = []
+        if "BAR" in self._bounds and self._effects:
+            bar = abs(self._bounds["BAR"][0])
+            found += [f"dfirst over bar {self._effects[0] >= bar}"]
+            found += [f"dfirst three over bar {sorted({effect >= bar for effect in self._effects[:3]})}"]
+        limit, effect = self._bounds.get("LIMIT", (0, None))
+        if effect is not None:
+            found.append(f"dover limit {abs(effect) > abs(limit)}")
+        return found

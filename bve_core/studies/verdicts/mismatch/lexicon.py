@@ -1,0 +1,82 @@
+"""Finds the phrases of `data/cues.toml` in a sentence."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from bve_core.studies.verdicts.mismatch.text import END
+
+DATA = Path(__file__).parent / "data"
+LONGEST_STEM = 16
+
+Slots = tuple[frozenset[str], ...]
+
+
+class Cue(NamedTuple):
+    tag: str
+    start: int
+    stop: int
+
+
+class Lexicon:
+    def __init__(self, lists: Mapping[str, str]) -> None:
+        self._phrases: dict[str, list[tuple[Slots, str]]] = defaultdict(list)
+        self._known: set[str] = set()
+        for tag, text in lists.items():
+            for phrase in filter(str.strip, re.split(r"[,\n]", text)):
+                self._add(phrase, tag)
+        self._look_up = lru_cache(maxsize=50_000)(self._entry)
+
+    def cues(self, words: list[str]) -> list[Cue]:
+        """The longest phrase at each position, left to right, without overlaps. Each `END` is a cue."""
+        entries = [*map(self._look_up, words)]
+        found = []
+        taken = 0
+        for start, (_, phrases) in enumerate(entries):
+            if start < taken:
+                continue
+            for rest, tag in phrases:
+                stop = start + 1
+                for slot in rest:
+                    if stop == len(words) or slot.isdisjoint(entries[stop][0]):
+                        break
+                    stop += 1
+                else:
+                    taken = stop - 1 if rest and words[stop - 1] == END else stop
+                    found.append(Cue(tag, start, taken))
+                    break
+        return found
+
+    def _add(self, phrase: str, tag: str) -> None:
+        choices = [
+            (frozenset(slot.rstrip("?").split("/")), *([frozenset[str]()] if slot.endswith("?") else []))
+            for slot in phrase.split()
+        ]
+        for variant in product(*choices):
+            first, *rest = filter(None, variant)
+            self._known.update(first, *rest)
+            for key in first:
+                self._phrases[key].append((tuple(rest), tag))
+
+    def _entry(self, word: str) -> tuple[tuple[str, ...], list[tuple[Slots, str]]]:
+        """The spellings under which the lists know a word, and the phrases that start with it."""
+        stems = (word[:length] + "*" for length in range(min(len(word), LONGEST_STEM), 1, -1))
+        keys = tuple(key for key in (word, *stems) if key in self._known)
+        phrases = [phrase for key in keys for phrase in self._phrases.get(key, ())]
+        return keys, sorted(phrases, key=lambda phrase: -len(phrase[0]))
+
+
+@cache
+def word_lists(name: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def ab_lexicon() -> Lexicon:
+    groups = word_lists("cues").values()
+    return Lexicon({END: END} | {tag: text for group in groups for tag, text in group.items()})
