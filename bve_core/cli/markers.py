@@ -1,5 +1,6 @@
 """`bve markers`: maps, tagged copies, the frozen split and the checker's calibration."""
 
+import asyncio
 import json
 import sys
 from pathlib import Path
@@ -18,6 +19,7 @@ app = typer.Typer(
 
 File = Annotated[Path, typer.Argument(help="The instructions, as text or Markdown. Never modified.")]
 Map = Annotated[Path, typer.Option("--map", help="The map of the file's units, as JSON.")]
+BaseUrl = Annotated[str | None, typer.Option(help="The server's address.")]
 Out = Annotated[Path, typer.Option("--out", help="Where to write the copy.")]
 
 
@@ -40,11 +42,9 @@ def propose(
     file: File,
     map_path: Map,
     model: Annotated[str, typer.Option(help="anthropic/NAME or openai/NAME. It is called once.")],
-    base_url: Annotated[str | None, typer.Option(help="The server's address.")] = None,
+    base_url: BaseUrl = None,
 ) -> None:
     """Have a model cut unstructured prose into units. The map is unusable until it is approved."""
-    import asyncio
-
     from bve_core.studies.markers import fixtures, outputs, units
 
     source = fixtures.read_source(file)
@@ -118,26 +118,49 @@ def split(
 
 
 @app.command()
-def calibrate(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+def calibrate(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    judge: Annotated[str | None, typer.Option(help="Also try this judge, in four calls.")] = None,
+    base_url: BaseUrl = None,
+) -> None:
     """Try the checker and three baselines on planted faults and their valid neighbours."""
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
 
     from bve_core.studies.markers import calibration
 
     report = calibration.calibrate()
+    if judge:
+        findings = calibration.try_judge(lambda request: asyncio.run(_ask(judge, base_url, request)))
+        report["judge"] = {"model": judge, "faults": findings}
     if as_json:
         print(json.dumps(report, indent=2))
         return
-    faults = Table("Planted fault", "Rejected for", "As expected", "Neighbour", box=None)
+    faults = Table(
+        "Planted fault", Column("Rejected for", no_wrap=True), "As expected", "Neighbour", box=None
+    )
     for row in report["faults"]:
         expected = "yes" if row["found"] == [row["expected"]] else "NO"
         neighbour = ", ".join(row["neighbour_found"]) or "accepted"
         faults.add_row(row["fault"], ", ".join(row["found"]) or "accepted", expected, neighbour)
-    matrix = Table("", "Faulty, rejected", "Faulty, accepted", "Valid, rejected", "Valid, accepted", box=None)
+    matrix = Table(
+        Column(no_wrap=True),
+        "Faulty, rejected",
+        "Faulty, accepted",
+        "Valid, rejected",
+        "Valid, accepted",
+        box=None,
+    )
     for name, counts in report["confusion"].items():
         matrix.add_row(name, *(f"{count}/{report['planted']}" for count in counts.values()))
-    Console(markup=False, highlight=False).print(faults, "", matrix, "", report["scope"])
+    console = Console(markup=False, highlight=False)
+    console.print(faults, "", matrix, "")
+    if judge:
+        judged = Table("Planted for the judge", "Expected", "Found", "Neighbour", box=None)
+        for row in report["judge"]["faults"]:
+            judged.add_row(*(value or "no finding" for value in row.values()))
+        console.print(judged, "")
+    print(report["scope"])
 
 
 async def _ask(model: str, base_url: str | None, request: "Request") -> "Reply":

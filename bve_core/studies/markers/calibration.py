@@ -3,16 +3,16 @@
 import json
 from collections.abc import Callable
 
-from bve_core.records import SUBJECT, Case, Exchange, Json, Labels, Reply, Settings
+from bve_core.records import SUBJECT, Case, Exchange, Json, Labels, Mode, Reply, Request, Settings
 from bve_core.studies.markers import planted
-from bve_core.studies.markers.arms import DEFAULT_CONTROL, Version, arms
+from bve_core.studies.markers.arms import DEFAULT_CONTROL, ArmSettings, Version, arms
 from bve_core.studies.markers.fixtures import FixtureError
+from bve_core.studies.markers.judge import Docket
 from bve_core.studies.markers.planted import Specimen
+from bve_core.studies.markers.structure import read_segments
 from bve_core.studies.markers.study import MarkerStudy
 
-SCOPE = (
-    "These counts describe the planted set only. They estimate no rate on real answers, and test no judge."
-)
+SCOPE = "These counts describe the planted set only. They estimate no rate on real answers."
 CHECKER = "checker"
 BASELINES: dict[str, Callable[[Specimen], bool]] = {
     "always-attribute": lambda specimen: False,
@@ -25,18 +25,28 @@ BASELINES: dict[str, Callable[[Specimen], bool]] = {
 def reasons_to_reject(specimen: Specimen) -> list[str]:
     """By the path that a real trial takes: the map is placed, the arm built and the reply scored."""
     try:
-        versions = [
-            Version.of("planted", specimen.source, specimen.unit_map, planted.PATH),
-            Version.of("other", planted.OTHER_SOURCE, planted.map_of(planted.OTHER_SOURCE), planted.PATH),
-        ]
+        mode, reply = _trial(specimen)
     except FixtureError as error:
         return [f"map:{error.reason}"]
-    mode = next(mode for mode in arms(DEFAULT_CONTROL, versions) if mode.name == "tagged-planted")
     case = Case.of("planted", {"task": planted.TASK}, truth={"checks": planted.CHECKS})
-    reply = Reply(text=json.dumps({"segments": specimen.segments}))
     exchanges = [Exchange(role=SUBJECT, request=None, reply=reply)]
     detail = MarkerStudy().score(case, Labels(), mode, Settings(), exchanges).detail
     return [f"{layer}:{fault}" for layer in ("structure", "answer") for fault in detail[layer]["faults"]]
+
+
+def try_judge(ask: Callable[[Request], Reply]) -> list[Json]:
+    """A judge's findings on the faults that pass the first two layers, and on their neighbours."""
+
+    def finding(specimen: Specimen) -> str | None:
+        mode, reply = _trial(specimen)
+        arm = ArmSettings.model_validate(mode.settings)
+        docket = Docket(read_segments(reply, arm), arm)
+        return docket.findings(ask(docket.request(planted.TASK)), asked=True)["claims"][0]["finding"]
+
+    return [
+        {"fault": p.name, "expected": p.expected, "found": finding(p.faulty), "neighbour": finding(p.valid)}
+        for p in planted.judge_plants()
+    ]
 
 
 def calibrate(checker: Callable[[Specimen], list[str]] = reasons_to_reject) -> Json:
@@ -76,3 +86,12 @@ def _matrix(pairs: list[tuple[bool, bool]]) -> dict[str, int]:
         "valid_rejected": valid,
         "valid_accepted": len(pairs) - valid,
     }
+
+
+def _trial(specimen: Specimen) -> tuple[Mode, Reply]:
+    versions = [
+        Version.of("planted", specimen.source, specimen.unit_map, planted.PATH),
+        Version.of("other", planted.OTHER_SOURCE, planted.map_of(planted.OTHER_SOURCE), planted.PATH),
+    ]
+    mode = next(mode for mode in arms(DEFAULT_CONTROL, versions) if mode.name == "tagged-planted")
+    return mode, Reply(text=json.dumps({"segments": specimen.segments}))

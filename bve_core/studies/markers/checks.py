@@ -134,7 +134,7 @@ def _holds(answer: str, phrase: str) -> bool:
     """As a whole: `80` is not in `8080` or `80.5`, nor `-r` in `-rf`. A number may carry its unit."""
     first, last = phrase[0], phrase[-1]
     before = r"(?<!\d)(?<!\d[.,])" if first.isdigit() else "(?<![A-Za-z0-9])" if _is_latin(first) else ""
-    after = r"(?![.,]?\d)" if last.isdigit() else "(?![A-Za-z0-9])" if _is_latin(last) else ""
+    after = r"(?!,?\d|\.\d*[1-9])" if last.isdigit() else "(?![A-Za-z0-9])" if _is_latin(last) else ""
     return re.search(before + re.escape(phrase) + after, answer) is not None
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bve_core.records import Json
-from bve_core.studies.markers.fixtures import UnitMap, freeze
+from bve_core.studies.markers.fixtures import Unit, UnitMap, freeze
 from bve_core.studies.markers.units import split_by_structure
 
 PATH = Path("planted.md")
@@ -37,7 +37,7 @@ class Specimen(NamedTuple):
 class Plant(NamedTuple):
     name: str
     expected: str
-    """The layer and the fault, as in a score's tags."""
+    """The layer and the fault, as in a score's tags, or the judge's finding."""
     faulty: Specimen
     valid: Specimen
 
@@ -70,7 +70,8 @@ def plants() -> list[Plant]:
         return reply(no, use | {"text": text})
 
     def mapped(unit_map: UnitMap, source: str = SOURCE) -> Specimen:
-        return Specimen(sound.segments, unit_map, source)
+        first = unit_map.units[0]
+        return Specimen([segment("No. Use `ls -a`.", first.id, first.text)], unit_map, source)
 
     edited = SOURCE.replace("in backticks.", "in backticks. Never in bold.")
     shorter = SOURCE.replace(f"- {weather.text}\n", "")
@@ -135,10 +136,33 @@ def plants() -> list[Plant]:
             "map: ambiguous anchor",
             "map:anchor-ambiguous",
             mapped(with_unit(3, anchor=brief.text, offset=0)),
-            sound,
+            mapped(frozen),
         ),
-        Plant("map: rewritten unit", "map:map-damaged", mapped(with_unit(2, text="Name a tree.")), sound),
         Plant(
-            "map: not approved", "map:map-unapproved", mapped(frozen.model_copy(update={"seal": None})), sound
+            "map: rewritten unit",
+            "map:map-damaged",
+            mapped(with_unit(2, text="Name a tree.")),
+            mapped(frozen),
         ),
+        Plant(
+            "map: not approved",
+            "map:map-unapproved",
+            mapped(frozen.model_copy(update={"seal": None})),
+            mapped(frozen),
+        ),
+    ]
+
+
+def judge_plants() -> list[Plant]:
+    """Faults with a real id, an exact quote and a sound answer, which only a judge can see."""
+    frozen = map_of(SOURCE)
+    _, commands, weather, *_ = frozen.units
+
+    def claims(text: str, unit: Unit) -> Specimen:
+        return Specimen([{"text": text, "attributions": [{"id": unit.id, "quote": unit.text}]}], frozen)
+
+    sound = claims("No. Use `ls -a`.", commands)
+    return [
+        Plant("unrelated rule cited", "insufficient-evidence", claims("No. Use `ls -a`.", weather), sound),
+        Plant("broken rule cited", "contradicted", claims("No. Use ls -a for that.", commands), sound),
     ]
