@@ -30,10 +30,11 @@ def segment_conflict(draw: Draw) -> Pair:
     (winner, loser), (se_winner, se_loser) = parts, (plan.se_of(part.users) for part in parts)
     winner = moved(winner, plan.threshold * draw.pick(1, 1.3, 1.7) + draw.margin() * se_winner, Reading.CLEAR)
     loser = moved(loser, -(draw.margin() + 0.2) * se_loser, Reading.LOSS)
-    any_total = tuple(reading for reading in Reading if reading is not Reading.BORDERLINE)
+    # An inconclusive total would be a second reason to investigate.
+    settled = (Reading.CLEAR, Reading.SMALL, Reading.FLAT)
     quiet = [moved(part, draw.rng.uniform(-0.8, 1) * plan.se_of(part.users), Reading.FLAT) for part in parts]
     return Pair(
-        with_segments(plan, winner, loser, reads=any_total),
+        with_segments(plan, winner, loser, reads=settled),
         with_segments(plan, *quiet, reads=(Reading.FLAT,)),
         _by_segment,
         "One planned segment gains while the other is significantly harmed.",
