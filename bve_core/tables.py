@@ -1,18 +1,24 @@
-"""Reading delimited text as spreadsheets save it."""
+"""Reading tables as people save them: delimited text, workbooks and JSON Lines. Every cell stays text."""
 
 import csv
 import io
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from bve_core.errors import InputError
-from bve_core.files import MEGABYTE, read_text
+from bve_core.files import MEGABYTE, read_json_lines, read_text
+from bve_core.workbooks import read_sheets
 
+_DELIMITED, _WORKBOOKS, _JSON_LINES = (".csv", ".tsv"), (".xlsx", ".xlsm"), (".jsonl", ".ndjson")
+TABLE_SUFFIXES = _DELIMITED + _WORKBOOKS + _JSON_LINES
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
+_MOST_KEYS = 500
 _LONGEST_CELL = MEGABYTE
 
 NumberedRows = Iterable[tuple[int, list[str]]]
@@ -29,6 +35,19 @@ class Table:
 
 def column_name(text: str) -> str:
     return re.sub(r"\s+", "_", text.strip().casefold())
+
+
+def read_any_table(
+    path: Path, is_header: HeaderTest, wanted: str, limit_mb: int, sheet: str | None = None
+) -> Table:
+    suffix = path.suffix.lower()
+    if suffix in _WORKBOOKS:
+        return _read_workbook(path, is_header, wanted, limit_mb, sheet)
+    if suffix in (*_JSON_LINES, ".json"):
+        return _read_objects(path, is_header, wanted, limit_mb)
+    if suffix in (*_DELIMITED, ".txt", ""):
+        return read_table(path, is_header, wanted, limit_mb)
+    raise InputError.at(path, None, f"cannot read {suffix} files; save the table as .csv, .xlsx or .jsonl")
 
 
 def read_table(path: Path, is_header: HeaderTest, wanted: str, limit_mb: int) -> Table:
@@ -63,6 +82,45 @@ def table_from_rows(rows: NumberedRows, is_header: HeaderTest, wanted: str, path
         row = dict(zip(names, values, strict=False))
         body.append((line, {name: row.get(name, "") for name in columns}))
     return Table(columns, body)
+
+
+def _read_workbook(path: Path, is_header: HeaderTest, wanted: str, limit_mb: int, sheet: str | None) -> Table:
+    sheets = read_sheets(path, limit_mb)
+    if sheet and sheet not in sheets:
+        raise InputError.at(path, None, f"has no sheet {sheet!r}, only {', '.join(sheets)}")
+    fitting = [name for name, rows in sheets.items() if _find_header(rows[:_ROWS_ABOVE_HEADER], is_header)]
+    names = [sheet] if sheet else fitting
+    if len(names) > 1:
+        problem = f'the sheets {", ".join(names)} all hold cases; write sheet = "{names[0]}" in the TOML file'
+        raise InputError.at(path, None, problem)
+    return table_from_rows(sheets[names[0]] if names else [], is_header, wanted, path)
+
+
+def _read_objects(path: Path, is_header: HeaderTest, wanted: str, limit_mb: int) -> Table:
+    objects = []
+    for line, written in read_json_lines(path, limit_mb):
+        cells = {column_name(name): _cell_text(value) for name, value in written.items()}
+        if len(cells) < len(written):
+            raise InputError.at(path, line, "two keys differ only in letter case or spacing")
+        if any(cells.values()):
+            objects.append((line, cells))
+    columns = list(dict.fromkeys(name for _, cells in objects for name in cells if name))
+    if len(columns) > _MOST_KEYS:
+        raise InputError.at(path, None, f"has more than the limit of {_MOST_KEYS} different keys")
+    if objects and not is_header(columns):
+        raise InputError.at(path, objects[0][0], f"needs {wanted}; its keys are: {', '.join(columns)}")
+    return Table(
+        columns, [(line, {name: cells.get(name, "") for name in columns}) for line, cells in objects]
+    )
+
+
+def _cell_text(value: Any) -> str:
+    # pandas writes a missing value as NaN, which is not equal to itself.
+    if value is None or value != value:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    # Half a surrogate pair can be escaped in JSON, but cannot be sent or stored.
+    return re.sub(r"[\ud800-\udfff]", "\ufffd", text.replace("\r\n", "\n").strip())
 
 
 def _find_header(rows: NumberedRows, is_header: HeaderTest) -> tuple[int, list[str]] | None:

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from bve_core.cli import app as app_command
-from bve_core.cli import generate, mismatch, offline, report, run
+from bve_core.cli import generate, init, mismatch, offline, report, run
 from bve_core.errors import InputError
 
 cli = typer.Typer(
@@ -15,6 +15,7 @@ cli = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+cli.command()(init.init)
 cli.command()(run.run)
 cli.command()(app_command.app)
 cli.command()(report.report)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from bve_core.errors import InputError
 from bve_core.records import Corpus
-from bve_core.studies.verdicts.folder_corpus import Truth, ab_case, ab_corpus, read_folder
+from bve_core.studies.verdicts.folder_corpus import Truth, ab_case, ab_corpus, case_folders, read_folder
+from bve_core.studies.verdicts.own.table_corpus import read_own, tables_in
 
 BUILT_IN_NAMES = ("quick", "standard")
 
@@ -12,8 +13,10 @@ BUILT_IN_NAMES = ("quick", "standard")
 def load_corpus(source: str | None) -> Corpus:
     source = source or BUILT_IN_NAMES[0]
     path = Path(source).expanduser()
-    if path.is_dir():
+    if path.is_dir() and (case_folders(path) or not tables_in(path)):
         return read_folder(path)
+    if path.exists():
+        return read_own(path)
     if source in BUILT_IN_NAMES:
         return _generated(source)
     raise InputError(

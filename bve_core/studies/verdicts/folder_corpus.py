@@ -68,10 +68,15 @@ def ab_case(case_id: str, contract: Json, table: str, truth: Truth, trap: str | 
     )
 
 
+def case_folders(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if any((path / name).exists() for name in _FILES))
+
+
 def read_folder(folder: Path) -> Corpus:
-    homes = sorted(path for path in folder.iterdir() if any((path / name).exists() for name in _FILES))
+    homes = case_folders(folder)
     if not homes:
-        raise InputError.at(folder, None, f"holds no case folders (each has {', '.join(_FILES)})")
+        problem = f"holds no case folders (each has {', '.join(_FILES)}); for a table, name the file itself"
+        raise InputError.at(folder, None, problem)
     labels_file = folder / "_trap_labels.json"
     traps = (
         validate(RootModel[dict[str, str]], read_json(labels_file, 50), labels_file).root

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from bve_core.errors import InputError
 from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Labels, Mode, Score, Settings
 from bve_core.studies.base import Ask, Baseline, Study
-from bve_core.studies.verdicts.baselines import AB_BASELINES
+from bve_core.studies.verdicts import ab
+from bve_core.studies.verdicts.baselines import AB_BASELINES, always
 from bve_core.studies.verdicts.corpus import load_corpus
+from bve_core.studies.verdicts.own.task import own_modes
 from bve_core.studies.verdicts.prompts import ab_modes, build_request
 from bve_core.studies.verdicts.scoring import score_reply
 
@@ -20,7 +22,7 @@ class VerdictStudy(Study):
         return load_corpus(source)
 
     def modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
-        return ab_modes()
+        return own_modes(corpus) if "modes" in corpus.meta else ab_modes()
 
     async def play(self, shown: Json, mode: Mode, settings: Settings, ask: Ask) -> None:
         await ask(build_request(shown, mode, settings.options.get("withhold", ())))
@@ -40,4 +42,6 @@ class VerdictStudy(Study):
             )
 
     def baselines(self, corpus: CorpusInfo) -> Mapping[str, Baseline]:
-        return AB_BASELINES
+        if corpus.labels == ab.LABELS:
+            return AB_BASELINES
+        return {f"always-{label}": always(label) for label in corpus.labels.names}
