@@ -17,6 +17,7 @@ from bve_core.studies.markers.units import Span
 SOURCE_LIMIT_MB = 1
 MAP_LIMIT_MB = 50
 MOST_UNITS = 2000
+MOST_LINES = 20_000
 _MOST_CONTEXT = 4096
 _MOST_NAMED = 5
 
@@ -64,6 +65,8 @@ def marker(unit_id: str) -> str:
 def read_source(path: Path, limit_mb: int = SOURCE_LIMIT_MB) -> str:
     """The text with its line ends and byte-order mark, so that encoding it gives the same bytes."""
     data = read_bytes(path, limit_mb)
+    if len(data.splitlines()) > MOST_LINES:
+        raise InputError.at(path, None, f"the file is longer than the limit of {MOST_LINES} lines")
     try:
         return data.decode()
     except UnicodeDecodeError as error:

@@ -126,6 +126,17 @@ def test_sources_outside_the_limits(source, message):
         frozen(source)
 
 
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(b"a\n" * 20_001, "20000 lines"), ("- A\n".encode("utf-16"), "not UTF-8")],
+    ids=["long", "utf-16"],
+)
+def test_files_that_are_refused_unparsed(tmp_path, data, message):
+    (tmp_path / PATH).write_bytes(data)
+    with pytest.raises(InputError, match=message):
+        fixtures.read_source(tmp_path / PATH)
+
+
 def test_a_proposal_may_only_cut():
     source = "Be brief and\r\nclear, and never guess."
 
