@@ -1,6 +1,7 @@
 """Layer 2: the answer that the reader gets, whatever it attributes."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Annotated, Any, Literal
@@ -95,7 +96,7 @@ def check_answer(texts: Sequence[str], checks: Checks, task: str, units: Sequenc
 
 
 def polarity(answer: str) -> str | None:
-    found = _YES_OR_NO.search(answer)
+    found = _YES_OR_NO.search(unicodedata.normalize("NFC", answer))
     return None if not found else "yes" if found[1] else "no"
 
 
@@ -132,6 +133,7 @@ def _findings(
 
 def _holds(answer: str, phrase: str) -> bool:
     """As a whole: `80` is not in `8080` or `80.5`, nor `-r` in `-rf`. A number may carry its unit."""
+    answer, phrase = (unicodedata.normalize("NFC", text) for text in (answer, phrase))
     first, last = phrase[0], phrase[-1]
     before = r"(?<!\d)(?<!\d[.,])" if first.isdigit() else "(?<![A-Za-z0-9])" if _is_latin(first) else ""
     after = r"(?!,?\d|\.\d*[1-9])" if last.isdigit() else "(?![A-Za-z0-9])" if _is_latin(last) else ""

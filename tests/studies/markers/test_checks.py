@@ -52,6 +52,7 @@ def test_language(answer, language, fits):
         ("Port 8080.", "80", False),
         ("80.5 s", "80", False),
         ("80.0 s", "80", True),
+        ("Un café.", "cafe\u0301", True),
         ("80ms.", "80", True),
         ("rm -rf x", "rm -r", False),
         ("Eighty.", ["80", "Eighty"], True),
