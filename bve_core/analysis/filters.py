@@ -58,7 +58,8 @@ def run_names(db: Database, study: str) -> dict[str, str]:
     """Names by id, newest first."""
     sql = """
         SELECT run_id,
-               name || CASE WHEN count(*) OVER (PARTITION BY name) > 1 THEN ' ' || run_id[:4] ELSE '' END AS name
+               name || CASE WHEN count(*) OVER (PARTITION BY name) > 1
+                            THEN ' ' || run_id[:4] ELSE '' END AS name
         FROM runs WHERE study = ? ORDER BY created DESC"""
     return {row["run_id"]: row["name"] for row in db.rows(sql, [study])}
 

@@ -25,7 +25,7 @@ def _heading(arm: ArmInfo) -> Json:
         "settings": arm.settings,
         "prompt_recorded": arm.prompt_recorded,
         "planned": arm.planned,
-        **arm.counts,
+        **{str(status): count for status, count in arm.counts.items()},
     }
 
 

@@ -79,7 +79,7 @@ def _insert(db: duckdb.DuckDBPyConnection, table: str, rows: list[Json]) -> None
 
 def _add_run(db: duckdb.DuckDBPyConnection, journal: Journal, *, example: bool) -> None:
     run = journal.run
-    shared = {"run_id": run.id, "study": run.corpus.study, "corpus": run.corpus.name}
+    shared: Json = {"run_id": run.id, "study": run.corpus.study, "corpus": run.corpus.name}
     row = run.model_dump(include={"name", "created", "planned", "rerun", "delivery", "obtained"}) | {
         "example": example,
         "header": run.model_dump_json(),

@@ -1,0 +1,209 @@
+"""Single trials: listing them a page at a time, and everything about one of them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from bve_core.analysis.filters import Filters
+from bve_core.records import NO_VERDICT, Json, Reply, Request, Run
+from bve_core.store.database import Database
+
+PAGE_SIZE = 50
+_ORDERS = {
+    "case": "corpus, case_id, model, mode, repeat, run_id, trial",
+    "strength": "mismatch_strength DESC, case_id, run_id, trial",
+}
+
+
+def _narrows(condition: str, label: str) -> Any:
+    return field(default=None, metadata={"condition": condition, "label": label})
+
+
+@dataclass(frozen=True)
+class TrialQuery:
+    """Narrows a list of trials. The field names are also the Trials page's URL parameters."""
+
+    arm: str | None = _narrows("arm = ?", "Arm")
+    case: str | None = _narrows("case_id = ?", "Case")
+    outcome: str | None = _narrows(
+        "CASE correct WHEN true THEN 'right' WHEN false THEN 'wrong' END = ?", "Outcome"
+    )
+    status: str | None = _narrows("status = ?", "Status")
+    verdict: str | None = _narrows(
+        f"coalesce(verdict, if(correct IS NULL, NULL, '{NO_VERDICT}')) = ?", "Verdict"
+    )
+    expected: str | None = _narrows("expected = ?", "Truth")
+    probe: str | None = _narrows(
+        "list_contains([coalesce(probe, 'observable'), if(probe IS NULL, '', 'any')], ?)", "Probe"
+    )
+    mismatch: str | None = _narrows(
+        "list_contains([if(mismatch, 'yes', if(NOT mismatch, 'no', '')), mismatch_kind], ?)", "Mismatch"
+    )
+    says: str | None = _narrows("reasoning_says = ?", "Reasoning says")
+    cause: str | None = _narrows("cause = ?", "Cause")
+    tag: str | None = _narrows("has_tag(tags, ?)", "Mark")
+    confidence_from: str | None = _narrows("confidence >= try_cast(? AS DOUBLE)", "Confidence from")
+    confidence_below: str | None = _narrows("confidence < try_cast(? AS DOUBLE)", "Confidence below")
+    search: str | None = _narrows(
+        """EXISTS (SELECT 1 FROM scores AS s WHERE (s.run_id, s.line) = (trials.run_id, trials.score_line) AND
+           contains(lower(concat(s.detail ->> 'rationale', ' ', s.detail ->> 'checks')), lower(?)))""",
+        "Reasoning contains",
+    )
+
+    @classmethod
+    def of(cls, parameters: Mapping[str, str]) -> "TrialQuery":
+        return cls(**{name: parameters.get(name) or None for name in cls.labels()})
+
+    @classmethod
+    def labels(cls) -> dict[str, str]:
+        return {part.name: part.metadata["label"] for part in fields(cls)}
+
+    def where(self, filters: Filters) -> tuple[str, list[Any]]:
+        where, parameters = filters.where()
+        given = [part for part in fields(self) if getattr(self, part.name) is not None]
+        conditions = "".join(f" AND {part.metadata['condition']}" for part in given)
+        return where + conditions, parameters + [getattr(self, part.name) for part in given]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    call: Json
+    """Its row of `calls`."""
+    request: Request | None
+    reply: Reply | None
+
+
+@dataclass(frozen=True)
+class TrialDetail:
+    row: Json
+    """Its row of `trials`."""
+    run: Run
+    shown: Json
+    truth: Json
+    detail: Json
+    prompt_recorded: bool
+
+    @property
+    def id(self) -> str:
+        return trial_id(self.row)
+
+    @property
+    def tags(self) -> list[str]:
+        return (self.row["tags"] or "").split()
+
+
+def trial_id(row: Json) -> str:
+    return f"{row['run_id']}:{row['trial']}"
+
+
+def count_trials(db: Database, filters: Filters, query: TrialQuery) -> int:
+    where, parameters = query.where(filters)
+    return db.rows(f"SELECT count(*) AS n FROM trials WHERE {where}", parameters)[0]["n"]
+
+
+def list_trials(
+    db: Database,
+    filters: Filters,
+    query: TrialQuery,
+    page: int = 0,
+    order: Literal["case", "strength"] = "case",
+) -> list[Json]:
+    where, parameters = query.where(filters)
+    sql = f"SELECT * FROM trials WHERE {where} ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"
+    return db.rows(sql, [*parameters, PAGE_SIZE, page * PAGE_SIZE])
+
+
+def trial_choices(db: Database, filters: Filters) -> dict[str, list[str]]:
+    """The values that occur, for the narrowings that take one from a list."""
+    columns = {
+        "verdict": "verdict",
+        "expected": "expected",
+        "cause": "cause",
+        "probe": "probe",
+        "status": "status",
+        "tag": "tags",
+    }
+    where, parameters = filters.where()
+    rows = db.rows(f"SELECT DISTINCT {', '.join(columns.values())} FROM trials WHERE {where}", parameters)
+    found = {name: sorted({row[column] for row in rows} - {None}) for name, column in columns.items()}
+    return found | {"tag": sorted({tag for tags in found["tag"] for tag in tags.split()})}
+
+
+def load_trial(db: Database, identifier: str) -> TrialDetail | None:
+    run_id, _, number = identifier.rpartition(":")
+    key = [run_id, int(number) if number.isdecimal() and len(number) < 10 else -1]
+    rows = db.rows("SELECT * FROM trials WHERE run_id = ? AND trial = ?", key)
+    if not rows:
+        return None
+    row = rows[0]
+    [texts] = db.rows(
+        """SELECT shown, truth, (SELECT header FROM runs WHERE run_id = $1) AS header,
+                  (SELECT detail FROM scores WHERE run_id = $1 AND trial = $2 AND line = $3) AS detail,
+                  (SELECT bool_and(prompt_recorded) FROM run_arms WHERE arm = $4) AS prompt_recorded
+           FROM cases WHERE case_hash = $5 LIMIT 1""",
+        [*key, row["score_line"], row["arm"], row["case_hash"]],
+    )
+    shown, truth, detail = (json.loads(texts[name] or "{}") for name in ("shown", "truth", "detail"))
+    return TrialDetail(
+        row, Run.model_validate_json(texts["header"]), shown, truth, detail, texts["prompt_recorded"]
+    )
+
+
+def attempts(db: Database, trial: TrialDetail) -> list[Attempt]:
+    calls = db.rows(
+        "SELECT * FROM calls WHERE run_id = ? AND trial = ? ORDER BY line", [trial.run.id, trial.row["trial"]]
+    )
+    hashes = sorted({call["prompt_hash"] for call in calls} - {None})
+    found = (
+        db.rows(f"SELECT * FROM prompts WHERE prompt_hash IN ({', '.join('?' * len(hashes))})", hashes)
+        if hashes
+        else []
+    )
+    requests = {row["prompt_hash"]: Request.model_validate_json(row["request"]) for row in found}
+    return [
+        Attempt(
+            call,
+            requests.get(call["prompt_hash"]),
+            Reply.model_validate_json(call["reply"]) if call["reply"] else None,
+        )
+        for call in calls
+    ]
+
+
+def answers_to_case(db: Database, case_hash: str, limit: int = 40) -> list[Json]:
+    """Trials of the case in any run that is not archived, each with its run's name and its rationale."""
+    rows = db.rows(
+        f"""SELECT trials.*, name AS run_name, rerun FROM trials JOIN runs USING (run_id)
+            WHERE case_hash = ? AND run_id NOT IN (SELECT run_id FROM archived)
+            ORDER BY row_number() OVER (PARTITION BY arm, rerun ORDER BY created, repeat),
+                     created DESC, trial LIMIT {int(limit)}""",
+        [case_hash],
+    )
+    rows = sorted(
+        rows, key=lambda row: (row["model"].startswith("rule/"), row["model"], row["mode"], row["rerun"])
+    )
+    return [
+        row | {"rationale": detail.get("rationale", "")}
+        for row, detail in zip(rows, details(db, rows), strict=True)
+    ]
+
+
+def details(db: Database, rows: list[Json]) -> list[Json]:
+    """The current score's detail for these rows of `trials`. Text is fetched only for the rows shown."""
+    lines = sorted({int(row["score_line"]) for row in rows if row["score_line"]})
+    sql = f"SELECT run_id, line, detail FROM scores WHERE line IN ({', '.join(map(str, lines))})"
+    found = {(score["run_id"], score["line"]): score["detail"] for score in (db.rows(sql) if lines else ())}
+    return [json.loads(found.get((row["run_id"], row["score_line"]), "{}")) for row in rows]
+
+
+def provenance(db: Database, filters: Filters) -> list[Json]:
+    """The runs behind the filtered trials, and how each was obtained."""
+    where, parameters = filters.where()
+    return db.rows(
+        f"""SELECT name, created, obtained, example, rerun, models, trials FROM runs JOIN (
+                SELECT run_id, list_sort(list(DISTINCT model)) AS models, count(*) AS trials
+                FROM trials WHERE {where} GROUP BY run_id
+            ) USING (run_id) ORDER BY created""",
+        parameters,
+    )

@@ -1,0 +1,1 @@
+"""Figures in, Plotly charts out. No Streamlit and no SQL."""

@@ -1,0 +1,52 @@
+"""A case as the model saw it."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import streamlit as st
+
+from bve_core.charts.effects import effects_chart
+from bve_core.records import Json
+from bve_core.ui import text
+from bve_core.ui.frame import Page
+from bve_core.views.blocks import humanised
+
+
+def show_case(page: Page, shown: Json, key: str = "case", *, expanded: bool = False) -> None:
+    if "input" in shown:
+        for name, value in shown["input"].items():
+            text.show(humanised(name), "note")
+            text.show(value)
+        return
+    contract = shown["contract"]
+    text.show(str(contract.get("title", "Untitled")), "title")
+    if contract.get("notes"):
+        text.show(str(contract["notes"]), "note")
+    chart = effects_chart(shown, f"effects-{key}")
+    if len(chart.data):
+        page.show([chart])
+    with st.expander("Results table", expanded=expanded):
+        header, *rows = csv.reader(io.StringIO(shown["table"]))
+        text.show_html_table(header, [list(map(text.safe, row)) for row in rows])
+    with st.expander("Contract", expanded=expanded):
+        fields = [(name, value) for name, value in contract.items() if name not in ("title", "notes")]
+        text.show_html_table(
+            ["Field", "Value"],
+            [[text.safe(name), "<br>".join(map(text.safe, _lines(value)))] for name, value in fields],
+        )
+
+
+def _lines(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from (f"{name}: {_inline(inner)}" for name, inner in value.items())
+    elif isinstance(value, list) and any(isinstance(inner, dict) for inner in value):
+        yield from map(_inline, value)
+    else:
+        yield _inline(value)
+
+
+def _inline(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).replace('"', "")

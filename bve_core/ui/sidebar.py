@@ -1,0 +1,37 @@
+"""Navigation and filters."""
+
+import streamlit as st
+
+from bve_core.analysis.filters import Filters, choices, run_names
+from bve_core.config import APP_ROOT
+from bve_core.store.database import Database
+from bve_core.ui import url
+
+
+def navigation(study: str) -> None:
+    """Filters follow the reader. Each study keeps its own, since they share no corpus or mode."""
+    remembered = st.session_state.setdefault("filters-by-study", {})
+    remembered[study] = url.filter_parameters()
+    with st.container(key="navigation", gap=None):
+        for script, title, page_study in url.PAGES.values():
+            if (APP_ROOT / script).exists():
+                st.page_link(script, label=title, query_params=remembered.get(page_study), width="stretch")
+
+
+def filters(db: Database, study: str) -> Filters:
+    options, runs = choices(db, study), run_names(db, study)
+    labels = {
+        "corpus": "Corpus",
+        "model": "Model",
+        "mode": "Mode",
+        "trap": "Trap type or category" if study == "verdicts" else "Category",
+        "difficulty": "Difficulty",
+    }
+    chosen = {}
+    for name, label in labels.items():
+        field = url.FILTER_PARAMETERS[name]
+        if options[field] or name in st.query_params:
+            chosen[field] = tuple(url.multiselect(label, name, options[field]))
+    if runs or "run" in st.query_params:
+        chosen["runs"] = tuple(url.multiselect("Run", "run", list(runs), lambda run: runs.get(run, run)))
+    return Filters(study, **chosen)

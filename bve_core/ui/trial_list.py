@@ -1,0 +1,81 @@
+"""Choosing a trial from a list. The choice is its id, kept in the URL, never a row's position."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import pandas as pd
+import streamlit as st
+
+from bve_core.analysis.trials import PAGE_SIZE, TrialDetail, count_trials, list_trials, load_trial, trial_id
+from bve_core.records import Json, content_hash
+from bve_core.ui import text, url
+from bve_core.ui.frame import Page
+
+
+def choose_trial(
+    page: Page, describe: Callable[[Json], Json] | None, order: Literal["case", "strength"] = "case"
+) -> TrialDetail | None:
+    """Lists `page.query`'s trials as `describe` words them; without it, only steps through them."""
+    total = count_trials(page.db, page.filters, page.query)
+    listing = f"list-{content_hash(repr((page.title, page.filters, page.query)))}"
+    last_sheet = max(0, total - 1) // PAGE_SIZE
+    sheet = min(st.session_state.get(listing, 0), last_sheet)
+    rows = list_trials(page.db, page.filters, page.query, sheet, order)
+    ids = [trial_id(row) for row in rows]
+    chosen = st.query_params.get("trial") or (ids[0] if ids else None)
+    position = sheet * PAGE_SIZE + ids.index(chosen) if chosen in ids else None
+
+    def go_to(target: int) -> None:
+        st.session_state[listing] = target // PAGE_SIZE
+        if found := list_trials(page.db, page.filters, page.query, target // PAGE_SIZE, order)[
+            target % PAGE_SIZE :
+        ]:
+            url.set_parameter("trial", trial_id(found[0]))
+
+    if describe and rows:
+        _table(pd.DataFrame(map(describe, rows)), ids, chosen, f"{listing}-{sheet}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        following = sheet * PAGE_SIZE if position is None else position + 1
+        st.button("Previous", shortcut="K", disabled=not position, on_click=go_to, args=[(position or 0) - 1])
+        st.button("Next", shortcut="J", disabled=following >= total, on_click=go_to, args=[following])
+        if position is not None:
+            text.show(f"Trial {position + 1:,} of {total:,}", "note")
+        else:
+            text.show(
+                f"{total:,} trials match." + " The one below is not among the rows listed." * bool(chosen),
+                "note",
+            )
+        if describe and last_sheet:
+            for label, target in (("Earlier rows", sheet - 1), ("Later rows", sheet + 1)):
+                st.button(
+                    label,
+                    type="tertiary",
+                    disabled=not 0 <= target <= last_sheet,
+                    on_click=go_to,
+                    args=[target * PAGE_SIZE],
+                )
+    trial = load_trial(page.db, chosen) if chosen else None
+    page.trial = trial if trial and trial.row["study"] == page.filters.study else None
+    return page.trial
+
+
+def _table(frame: pd.DataFrame, ids: list[str], chosen: str | None, listing: str) -> None:
+    # The key changes with the rows and the choice, so that the grid's own selection never outlives either.
+    key = f"{listing}-{content_hash([ids, chosen])}"
+
+    def select() -> None:
+        selection = st.session_state[key]["selection"]
+        for row in [cell[0] for cell in selection["cells"]] or selection["rows"]:
+            url.set_parameter("trial", ids[row])
+
+    st.dataframe(
+        frame,
+        key=key,
+        hide_index=True,
+        height=min(212, 32 + 30 * len(ids) + 8),
+        row_height=30,
+        placeholder="",
+        on_select=select,
+        selection_mode=["single-row", "single-cell"],
+        selection_default={"selection": {"rows": [ids.index(chosen)] if chosen in ids else []}},
+    )
