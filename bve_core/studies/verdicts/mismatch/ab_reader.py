@@ -5,8 +5,11 @@ from bve_core.studies.verdicts.mismatch.features import Passage, describe
 from bve_core.studies.verdicts.mismatch.reading import Flag, Reading
 from bve_core.studies.verdicts.mismatch.weights import Weights, shipped_weights
 
-# A verdict is ruled out when its share of the support is below the cut-off.
-CUT_OFF_STATED, CUT_OFF_IMPLIED = 0.14, 0.10
+# A verdict is ruled out when its share of the support is below a cut-off. The cut-off depends on how many
+# verdicts the text's recommendation leaves open: "reject it" one, "do not launch" two, no advice all three.
+CUT_OFFS = {1: 0.18, 2: 0.08, 3: 0.13}
+UNDECIDED_CUT_OFF = 0.02
+"""For a text that calls two choices defensible."""
 
 LEAVES_OPEN = {
     ("LAUNCH", "for"): {SHIP},
@@ -25,13 +28,20 @@ Advice = tuple[Passage, set[str]]
 
 def read_ab(rationale: str, checks: dict[str, str], weights: Weights | None = None) -> Reading:
     weights = weights or shipped_weights()
+    reading = _read(rationale, checks, weights)
+    return _read("", checks, weights) if checks and rationale and not reading.supports else reading
+
+
+def _read(rationale: str, checks: dict[str, str], weights: Weights) -> Reading:
     passages, features = describe(rationale, checks)
     if not any(feature[0] in "ck" for feature in features):
         return Reading()
     shares = dict(zip(LABELS.names, weights.shares(features), strict=True))
     best = max(shares, key=shares.__getitem__)
     advice = _advice_for(best, passages)
-    cut_off = CUT_OFF_STATED if advice else CUT_OFF_IMPLIED
+    cut_off = CUT_OFFS[len(advice[0][1]) if advice else len(shares)]
+    if "cEITHER" in features:
+        cut_off = UNDECIDED_CUT_OFF
     supports = tuple(verdict for verdict, share in shares.items() if share >= cut_off)
     if len(supports) == len(shares):
         return Reading()

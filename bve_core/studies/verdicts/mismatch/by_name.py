@@ -1,6 +1,7 @@
 """Reads a recommendation that names one of a corpus's own labels. It knows nothing of their meaning."""
 
 from functools import lru_cache
+from itertools import takewhile
 
 from bve_core.records import Labels
 from bve_core.studies.verdicts.mismatch.lexicon import Cue, Lexicon, word_lists
@@ -9,7 +10,7 @@ from bve_core.studies.verdicts.mismatch.text import END, opening_and_close, word
 
 STRENGTH = 0.9
 LABEL = "label:"
-REACH = 4
+REACH = 8
 
 
 def read_by_name(rationale: str, checks: dict[str, str], labels: Labels) -> Reading:
@@ -39,7 +40,9 @@ def _lexicon(spellings: tuple[tuple[str, str], ...]) -> Lexicon:
     phrases: dict[str, set[str]] = {}
     for spelling, label in spellings:
         words = [
-            word for word in words_of(spelling, keep_numbers=True).words if word.strip("?") not in ("", END)
+            word
+            for word in words_of(spelling, keep_numbers=True).words
+            if word.strip("?") not in ("", "[", END)
         ]
         if words:
             phrases.setdefault(" ".join([_inflections(words[0]), *words[1:]]), set()).add(label)
@@ -61,7 +64,8 @@ def _inflections(word: str) -> str:
 
 def _recommendations(words: list[str], cues: list[Cue], *, in_check: bool) -> list[tuple[str, bool]]:
     """Each label that the sentence urges (True) or refuses (False). A check must say that it advises."""
-    if "?" in words:
+    is_list_number = len(words) == 2 and words[0].isdecimal()
+    if "?" in words or is_list_number:
         return []
     found = []
     supposed = False
@@ -70,21 +74,22 @@ def _recommendations(words: list[str], cues: list[Cue], *, in_check: bool) -> li
             supposed = cue.tag == "SUPPOSED"
         if supposed or not cue.tag.startswith(LABEL):
             continue
+        following = list(takewhile(lambda near: near.tag != END, cues[at + 1 : at + REACH]))
+        if words[cue.stop] in ("or", "или") or any(near.tag == "SUPPOSED" for near in following):
+            continue
         lead = _lead_in(cues, at)
-        following = cues[at + 1 : at + REACH]
-        next_tag = following[0].tag if following and following[0].start == cue.stop else None
-        if words[cue.stop] in ("or", "или") or any(near.tag == "SUPPOSED" for near in following[:2]):
-            continue
+        judged = following[0].tag if following and following[0].start == cue.stop else None
+        closes = words[cue.stop] in (END, "because")
         # "No", "a" and "1" are also ordinary words, so a short label must end its clause.
-        if cue.stop - cue.start == 1 and len(words[cue.start]) < 3 and next_tag != END:
+        if not closes and cue.stop - cue.start == 1 and len(words[cue.start]) < 3:
             continue
-        opens = all(near.tag in ("NOT", "FILLER") for near in lead) and (lead[-1] if lead else cue).start == 0
-        is_order = opens and not in_check and (next_tag == END or words[cue.stop] in ("it", "this", "the"))
-        is_advice = any(near.tag == "ADVISE" for near in lead)
-        if is_order or is_advice or next_tag in ("ENDORSED", "CONDEMNED"):
-            negations = sum(near.tag == "NOT" for near in lead) + (next_tag == "CONDEMNED")
-            if next_tag != "CONDEMNED" or is_advice or words[cue.stop + 1] != "not" or len(words) < 8:
-                found.append((cue.tag.removeprefix(LABEL), negations % 2 == 0))
+        opens = (lead[-1] if lead else cue).start == 0
+        has_object = words[cue.stop] in ("it", "this", "the")
+        is_order = not in_check and (opens or (has_object and any(near.tag == END for near in lead)))
+        is_advice = any(near.tag == "ADVISE" or (near.tag == "IS" and closes) for near in lead)
+        if is_advice or (is_order and (closes or has_object)) or judged in ("ENDORSED", "CONDEMNED"):
+            negations = sum(near.tag == "NOT" for near in lead) + (judged == "CONDEMNED")
+            found.append((cue.tag.removeprefix(LABEL), negations % 2 == 0))
     return found
 
 
@@ -92,12 +97,11 @@ def _lead_in(cues: list[Cue], at: int) -> list[Cue]:
     """The unbroken run of framing words before a label, nearest first, as in "should not be marked as"."""
     lead: list[Cue] = []
     edge = cues[at].start
-    for cue in reversed(cues[max(0, at - 2 * REACH) : at]):
+    for cue in reversed(cues[max(0, at - REACH) : at]):
         # An object can part a verb from its label: "classify the message as spam".
-        gap = 2 if lead and lead[-1].tag == "FILLER" and len(lead) == 1 else 0
-        if edge - cue.stop > gap or cue.tag.startswith(LABEL) or (cue.tag == END and lead):
-            break
-        if lead and cue.tag == "BUT":
+        gap = 2 if lead and lead[0].tag == "AS" else 0
+        past_clause = bool(lead) and (cue.tag == END or (lead[-1].tag == END and cue.tag == "NOT"))
+        if edge - cue.stop > gap or cue.tag.startswith(LABEL) or cue.tag == "BUT" or past_clause:
             break
         lead.append(cue)
         edge = cue.start

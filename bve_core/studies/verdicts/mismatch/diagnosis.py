@@ -18,7 +18,7 @@ CAUSES = {
     "other": "Wrong for another reason",
 }
 
-# The cue features that show a text has found the fact that settles a case.
+# The features (see features.py) that show a text has found the fact that settles a case.
 _FADED = ("cFADE", "c-LASTING")
 DECIDING_FACTS = {
     "guardrail_breach": (
@@ -30,6 +30,8 @@ DECIDING_FACTS = {
     ),
     "practically_small": ("pUNDER BAR", "p-OVER BAR", "p-OVER -BAR", "p-FINE -BAR", "kpractical UNDER"),
     "significant_loss": ("pSIGNIFICANT HARM", "pSIGNIFICANT FALL", "pHARM SIGNIFICANT"),
+    "simpson_paradox": ("wsimpso", "wсимпсо", "bmix artifa"),
+    "multiple_comparisons": ("wbonfer", "bmultip compar", "bmultip correc"),
     "long_term_reversal": _FADED,
     "novelty_effect": _FADED,
 }

@@ -1,21 +1,27 @@
-"""Turns a reasoning into the named features that the weights score."""
+"""Turns a reasoning into the named features that the weights score.
+
+A feature's first letter names its family: `w` word, `b` pair of words, `l` word of the last sentence, `c` cue,
+`p` pair of cues, `e` cue of the last sentence, `s` stance, `k` cue in a check, `d` fact about the whole text.
+"""
 
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from bve_core.studies.verdicts.mismatch.lexicon import Cue, ab_lexicon
+from bve_core.studies.verdicts.mismatch.sizes import Sizes
 from bve_core.studies.verdicts.mismatch.stance import ACTIONS, CLAUSE_BREAKS, Stance, stances
-from bve_core.studies.verdicts.mismatch.text import Words, opening_and_close, words_of
+from bve_core.studies.verdicts.mismatch.text import opening_and_close, words_of
 
 STEM = 6
 NEGATION_REACH = 5
 MAX_CHECKS = 20
 
-_GRAMMAR = frozenset(("NOT", "AND", *CLAUSE_BREAKS))
+_NEGATING = frozenset(("NOT", "INSTEAD", "WITHOUT"))
+_GRAMMAR = frozenset(("NOT", "WITHOUT", "AND", *CLAUSE_BREAKS))
 
 
 class Passage(NamedTuple):
-    """One sentence. A feature's first letter names its family."""
+    """One sentence of the rationale or of a check."""
 
     field: str
     text: str
@@ -25,13 +31,17 @@ class Passage(NamedTuple):
 
 def describe(rationale: str, checks: dict[str, str]) -> tuple[list[Passage], set[str]]:
     """The sentences, and every feature of the whole text."""
-    passages = []
-    sizes = _Sizes()
-    main = opening_and_close(rationale)
-    for field, text in list(checks.items())[:MAX_CHECKS]:
-        for sentence in opening_and_close(text)[:3]:
-            passages.append(_check(field, sentence))
-    for at, sentence in enumerate(main):
+    sizes = Sizes()
+    main = [("rationale", sentence) for sentence in opening_and_close(rationale)]
+    aside = [
+        (field, sentence)
+        for field, text in list(checks.items())[:MAX_CHECKS]
+        for sentence in opening_and_close(text)[:3]
+    ]
+    passages = [_check(field, sentence) for field, sentence in aside]
+    # Checks count for less than a rationale, unless they are all that there is.
+    main = main or aside
+    for at, (field, sentence) in enumerate(main):
         parsed = words_of(sentence)
         cues = ab_lexicon().cues(parsed.words)
         taken = stances(parsed.words, cues)
@@ -48,7 +58,7 @@ def describe(rationale: str, checks: dict[str, str]) -> tuple[list[Passage], set
         if at == len(main) - 1:
             features += ["l" + stem for stem in stems] + ["e" + tag for tag in content]
         sizes.note(parsed, cues)
-        passages.append(Passage("rationale", sentence, features, taken))
+        passages.append(Passage(field, sentence, features, taken))
     whole = {feature for passage in passages for feature in passage.features}
     whole.update(_course(passages), sizes.comparisons())
     return passages, whole
@@ -76,7 +86,7 @@ def _tags(cues: list[Cue], taken: list[Stance]) -> list[str]:
     for tag, start, stop in cues:
         if tag in CLAUSE_BREAKS:
             negated_until, supposed = -1, False
-        elif tag in ("NOT", "INSTEAD"):
+        elif tag in _NEGATING:
             negated_until = stop + NEGATION_REACH
         elif tag == "IF":
             supposed = True
@@ -97,7 +107,7 @@ def _stems(words: list[str], cues: list[Cue]) -> list[str]:
     stems = [word[:STEM] for word in words]
     negated_from = None
     for tag, start, stop in cues:
-        if tag in ("NOT", "INSTEAD") and negated_from is None:
+        if tag in _NEGATING and negated_from is None:
             negated_from = stop
         elif tag in CLAUSE_BREAKS and negated_from is not None:
             for at in range(negated_from, min(start, negated_from + NEGATION_REACH)):
@@ -119,37 +129,3 @@ def _course(passages: list[Passage]) -> list[str]:
         return ["dnone"]
     held = sorted(set(firm))
     return [f"dlast {firm[-1]}", f"dall {' '.join(held)}", *[f"d{a} {b}" for a, b in combinations(held, 2)]]
-
-
-class _Sizes:
-    """Compares an effect with the threshold or limit beside it, for texts that leave that to the reader."""
-
-    def __init__(self) -> None:
-        self._effects: list[float] = []
-        self._bounds: dict[str, tuple[float, float | None]] = {}
-
-    def note(self, parsed: Words, cues: list[Cue]) -> None:
-        if not parsed.percentages:
-            return
-        bound_at = {}
-        for tag, start, stop in cues:
-            if tag in ("BAR", "LIMIT"):
-                nearby = (start - 1, stop, stop + 1, start - 2, stop + 2, stop + 3)
-                if (at := next((at for at in nearby if at in parsed.percentages), None)) is not None:
-                    bound_at[at] = tag
-        for at, value in parsed.percentages.items():
-            if at in bound_at:
-                self._bounds.setdefault(bound_at[at], (value, self._effects[-1] if self._effects else None))
-            elif value not in (90, 95, 99):
-                self._effects.append(value)
-
-    def comparisons(self) -> list[str]:
-        found = []
-        if "BAR" in self._bounds and self._effects:
-            bar = abs(self._bounds["BAR"][0])
-            found += [f"dfirst over bar {self._effects[0] >= bar}"]
-            found += [f"dfirst three over bar {sorted({effect >= bar for effect in self._effects[:3]})}"]
-        limit, effect = self._bounds.get("LIMIT", (0, None))
-        if effect is not None:
-            found.append(f"dover limit {abs(effect) > abs(limit)}")
-        return found

@@ -17,7 +17,7 @@ _NORMAL = NormalDist()
 
 
 class Figures:
-    """Percentages are in percent, whether the case gives them so or as fractions."""
+    """Sorted lists. Percentages are in percent, whether the case gives them so or as fractions."""
 
     def __init__(self, contract: str, table: str) -> None:
         records = [*csv.DictReader(table.splitlines())]
@@ -25,8 +25,12 @@ class Figures:
         self._records = records[:MAX_ROWS]
         self._rows = [dict(_numeric(record)) for record in self._records]
         self.in_contract = [float(number) for number in _NUMBER.findall(contract)]
-        self.p_values = self._column("p_value")
-        self.effects = [100 * value for value in self._column("effect_relative", "ci_low", "ci_high")]
+        in_table = self._column("p_value")
+        self.p_values = sorted(in_table + self.in_contract) if in_table else []
+        effects = self._column("effect_relative", "ci_low", "ci_high")
+        self.rises = sorted(100 * effect for effect in effects if effect >= 0)
+        self.falls = sorted(-100 * effect for effect in effects if effect <= 0)
+        self.has_lower_is_better = '"direction": "down"' in contract
         names = {
             *re.findall(r'"name": "([^"]{1,60})"', contract),
             *(row.get("metric") for row in self._records),
@@ -40,12 +44,12 @@ class Figures:
     def shown(self) -> list[float]:
         cells = [abs(value) for row in self._rows for value in row.values()]
         fractions = [100 * value for value in cells + self.in_contract if value <= 1]
-        return [*map(abs, self.effects), *fractions, *self.in_contract]
+        return sorted([*self.rises, *self.falls, *fractions, *self.in_contract])
 
     @cached_property
     def derived(self) -> list[float]:
         """Changes between arms, in total and per user, and the interval that a p-value implies."""
-        return [abs(100 * value) for value in (*self._changes(), *self._bounds())]
+        return sorted(abs(100 * value) for value in (*self._changes(), *self._bounds()))
 
     def _column(self, *endings: str) -> list[float]:
         return [value for row in self._rows for name, value in row.items() if name.endswith(endings)]
@@ -79,7 +83,7 @@ def figures_of(shown: Json) -> Figures:
     return _figures(json.dumps(shown.get("contract", {}), ensure_ascii=False), shown.get("table", ""))
 
 
-_figures = lru_cache(maxsize=256)(Figures)
+_figures = lru_cache(maxsize=1024)(Figures)
 
 
 def _numeric(record: dict[str, str]) -> Iterator[tuple[str, float]]:

@@ -38,7 +38,7 @@ class Lexicon:
         found = []
         taken = 0
         for start, (_, phrases) in enumerate(entries):
-            if start < taken:
+            if not phrases or start < taken:
                 continue
             for rest, tag in phrases:
                 stop = start + 1

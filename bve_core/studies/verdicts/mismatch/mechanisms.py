@@ -38,9 +38,13 @@ def mechanism_flag(answer: Answer, reading: Reading) -> Flag | None:
     allowed = verdicts_for(answer.mechanism)
     if answer.mechanism is None or answer.verdict is None or answer.verdict in allowed:
         return None
-    # A prompt may offer few mechanisms, and then "none" only means "none of these".
+    # A prompt may offer few mechanisms. Then "none" only means "none of these", and a model that argues
+    # plainly for holding back one way has named the nearest.
+    across_launch = ab.SHIP in (answer.verdict, *allowed)
     if answer.mechanism == "none" and answer.verdict in reading.supports:
         return None
-    strength = ACROSS_LAUNCH if ab.SHIP in (answer.verdict, *allowed) else WITHIN_HOLDING_BACK
+    if not across_launch and reading.stated and reading.supports == (answer.verdict,):
+        return None
+    strength = ACROSS_LAUNCH if across_launch else WITHIN_HOLDING_BACK
     note = f"The mechanism {answer.mechanism} goes with {' or '.join(allowed)}, not with {answer.verdict}."
     return Flag("mechanism", strength, answer.mechanism, "mechanism", note)

@@ -1,8 +1,8 @@
 """Flags figures and comparisons that an A/B case does not bear out. In doubt it says nothing."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from decimal import Decimal
 from functools import cache
 
 from bve_core.records import Json
@@ -18,6 +18,8 @@ NEARBY = 28
 """Characters within which a metric's name claims a figure."""
 
 _DIGITS = r"\d{1,6}(?:[.,]\d{1,9})?"
+_HAS_FIGURE = re.compile(r"%|[.,]\d")
+_CUT_OFF = re.compile(r"[.,](?:05|01|10?)(?!\d)")
 _PERCENT = rf"(?<![\w.,%])([+−-]?)({_DIGITS}) ?%"
 _P_VALUE = rf"\bp(?:[- ]value)?(?: ?= ?| of | is )(0?[.,]\d{{1,12}})(?![\de%])"
 
@@ -33,7 +35,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
         "percent": _PERCENT,
         "p_value": _P_VALUE,
         "percent_comparison": rf"{_PERCENT}{link}{relation}{naming} \(?([+−-]?)({_DIGITS}) ?%",
-        "p_comparison": rf"{_P_VALUE}\)?{link}{relation}{naming} \(?(0?[.,]\d{{1,6}})",
+        "p_comparison": rf"{_P_VALUE}\)?{link}{relation}{naming} \(?(0?[.,](?:05|01|10?))(?!\d| ?%)",
         "called_null": rf"{_P_VALUE}{says}{parts['not_significant']}|{parts['not_significant']} \({_P_VALUE}",
         "called_significant": rf"{_P_VALUE}{says}{parts['significant']}|\bis {parts['significant']} \({_P_VALUE}",
     }
@@ -46,7 +48,7 @@ def number_flags(texts: dict[str, str], shown: Json) -> list[Flag]:
     alpha = (shown.get("contract", {}).get("stats") or {}).get("alpha")
     flags = []
     for field, text in texts.items():
-        for sentence in opening_and_close(text):
+        for sentence in filter(_HAS_FIGURE.search, opening_and_close(text)):
             problems = [(FALSE_COMPARISON, note) for note in _false_comparisons(sentence)]
             doubts = [(FALSE_COMPARISON, note) for note in _misjudged_p_values(sentence, alpha)]
             doubts += [(NOT_IN_CASE, note) for note in _absent_figures(sentence, figures)]
@@ -68,13 +70,13 @@ def _false_comparisons(sentence: str) -> Iterator[str]:
         is_subject = not re.search(r"\b(?:by|from|to|if|whether|на|до|если) $", lead[-9:])
         if is_subject and all(a != b and (a > b) != claims_above for a, b in readings):
             yield f"{found[2]}% is {'below' if claims_above else 'above'} {found[6]}%, not as the text has it."
-    for found in _patterns()["p_comparison"].finditer(sentence):
-        left, right = _value(found[1]), _value(found[4])
-        if left != right and (left > right) != (bool(found["above"]) != bool(found["no"])):
-            yield f"p={found[1]} is {'above' if left > right else 'below'} {found[4]}, not as the text has it."
 
 
 def _misjudged_p_values(sentence: str, alpha: object) -> Iterator[str]:
+    for found in _patterns()["p_comparison"].finditer(sentence) if _CUT_OFF.search(sentence) else ():
+        left, right = _value(found[1]), _value(found[4])
+        if left != right and (left > right) != (bool(found["above"]) != bool(found["no"])):
+            yield f"p={found[1]} is {'above' if left > right else 'below'} {found[4]}, not as the text has it."
     if "ignifican" not in sentence and "значим" not in sentence:
         return
     level = alpha if isinstance(alpha, float) else ALPHA
@@ -90,11 +92,13 @@ def _absent_figures(sentence: str, figures: Figures) -> Iterator[str]:
         return
     patterns = _patterns()
     for found in patterns["p_value"].finditer(sentence):
-        if figures.p_values and not _rounds_from(found[1], figures.p_values + figures.in_contract):
+        if figures.p_values and not _rounds_from(found[1], figures.p_values):
             yield f"The case has no p-value of {found[1]}."
     for found in patterns["percent"].finditer(sentence):
         sign, digits = found.groups()
         if _rounds_from(digits, figures.shown):
+            if sign and _has_wrong_sign(sign, digits, figures):
+                yield f"The table has {digits}% with the opposite sign."
             continue
         before = sentence[max(0, found.start() - NEARBY) : found.start()].lower()
         after = sentence[found.end() : found.end() + NEARBY // 2].lower()
@@ -104,16 +108,25 @@ def _absent_figures(sentence: str, figures: Figures) -> Iterator[str]:
         slack = ROUGHLY if patterns["rough"].search(before) else 0
         if _value(digits) in (0, 100) or patterns["part_of"].match(after):
             continue
-        if not _rounds_from(digits, figures.shown + figures.derived, slack):
+        if not any(_rounds_from(digits, values, slack) for values in (figures.shown, figures.derived)):
             yield f"{sign}{digits}% is not in the case, and does not follow from its table."
 
 
-def _rounds_from(digits: str, values: list[float], slack: float = 0) -> bool:
+def _has_wrong_sign(sign: str, digits: str, figures: Figures) -> bool:
+    """Only a figure copied to two decimals, of a metric where more is better, is surely the table's."""
+    if figures.has_lower_is_better or not re.search(r"[.,]\d\d", digits):
+        return False
+    same, opposite = (figures.rises, figures.falls) if sign == "+" else (figures.falls, figures.rises)
+    return _rounds_from(digits, opposite) and not _rounds_from(digits, same)
+
+
+def _rounds_from(digits: str, ordered: list[float], slack: float = 0) -> bool:
     """Cutting digits off is as good as rounding them."""
     written = _value(digits)
-    step = 10.0 ** int(Decimal(digits.replace(",", ".")).as_tuple().exponent)
+    step = 10.0 ** -len(digits.replace(",", ".").partition(".")[2])
     low, high = written * (1 - slack) - step * 0.501, written * (1 + slack) + step * 0.999
-    return any(low <= value <= high for value in values)
+    at = bisect_left(ordered, low)
+    return at < len(ordered) and ordered[at] <= high
 
 
 def _value(written: str) -> float:

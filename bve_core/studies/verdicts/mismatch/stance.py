@@ -9,7 +9,7 @@ Attitude = Literal["for", "against", "not_yet", "if", "dismissed", "aside"]
 
 ACTIONS = frozenset(("LAUNCH", "REJECT", "EXAMINE", "DEFER", "ORDER"))
 CLAUSE_BREAKS = frozenset((END, "BUT", "ALTHOUGH", "SO"))
-NEGATIONS = frozenset(("NOT", "NEVER", "INSTEAD", "TOO", "EXCLUDES"))
+NEGATIONS = frozenset(("NOT", "NEVER", "INSTEAD", "TOO", "EXCLUDES", "WITHOUT"))
 ADVICE = frozenset(("MODAL", "ADVISE", "WISE"))
 REACH = 8
 """How many words away a negation or a judgement can be from its action."""

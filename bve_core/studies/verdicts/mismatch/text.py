@@ -1,6 +1,7 @@
 """Splits a text into sentences and words, in time linear in its length."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 END = "<end>"
@@ -9,11 +10,11 @@ ALPHA = 0.05
 MAX_SENTENCES = 60
 MAX_SENTENCE_LENGTH = 1500
 
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?…])(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!п\.п\.)[*\"”»)]{0,3}\s+|\n")
+_SENTENCE_BREAK = re.compile(r"[.!?…](?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!п\.п\.)[*\"”»)]{0,3}\s|\n")
 _DIGITS = r"(?:\d{1,12}(?:[.,]\d{1,12}){0,4}|\.\d{1,12})(?:e-?\d{1,2})?"
 _TOKEN = re.compile(
     rf"\b[pр](?:[- ]?values?|-значение)?(?: is| of| was)? ?[=<>≤≈]? ?{_DIGITS}"
-    rf"|[^\W\d_]+|(?:(?<![\w%])[+-])?{_DIGITS}(?: ?%)?|[,;:()|—?✓✔✗✅❌⚠🚀<>→]| - "
+    rf"|[^\W\d_]+|(?:(?<![\w%])[+-])?{_DIGITS}(?: ?%)?|[\[,;:()|—?✓✔✗✅❌⚠🚀<>→]| - "
 )
 _P_VALUE = re.compile(rf"[pр]\D*?({_DIGITS})")
 _SPELLINGS = {
@@ -42,13 +43,15 @@ _RANGE_WORDS = frozenset(("to", "до", "and", END))
 class Words(NamedTuple):
     words: list[str]
     """Lower case, with numbers replaced by their class and `END` after each clause."""
-    percentages: dict[int, float]
-    """By position in `words`."""
+    numbers: dict[int, float]
+    """By position in `words`, p-values apart."""
+    percentages: set[int]
 
 
 def sentences(text: str) -> list[str]:
     """Each is an exact substring of the text."""
-    return [sentence for part in _SENTENCE_BREAK.split(text) if (sentence := part.strip())]
+    edges = [0, *[found.end() for found in _SENTENCE_BREAK.finditer(text)], len(text)]
+    return [sentence for start, stop in pairwise(edges) if (sentence := text[start:stop].strip())]
 
 
 def opening_and_close(text: str) -> list[str]:
@@ -70,7 +73,7 @@ def words_of(sentence: str, *, keep_numbers: bool = False) -> Words:
         if written in lowered:
             lowered = lowered.replace(written, meant)
     words: list[str] = _TOKEN.findall(lowered)
-    percentages = {}
+    numbers, percentages = {}, set()
     for at, token in enumerate(words):
         if token.isalpha():
             continue
@@ -84,12 +87,13 @@ def words_of(sentence: str, *, keep_numbers: bool = False) -> Words:
             words[at] = "<p_low>" if is_low else "<p_high>"
         elif token[-1] == "%" or token[-1].isdecimal():
             words[at] = {"+": "<plus>", "-": "<minus>"}.get(token[0], NUMBER)
+            numbers[at] = _value(token.rstrip(" %"))
             if token[-1] == "%":
-                percentages[at] = _value(token.rstrip(" %"))
+                percentages.add(at)
             if token[0] == "+" and at > 1 and words[at - 2] == "<minus>" and words[at - 1] in _RANGE_WORDS:
                 words[at] = "<spans_zero>"
     words.append(END)
-    return Words(words, percentages)
+    return Words(words, numbers, percentages)
 
 
 def _value(digits: str) -> float:

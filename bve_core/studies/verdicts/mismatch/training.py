@@ -52,9 +52,9 @@ def texts_by_writer() -> dict[str, list[Text]]:
     return {path.stem: read_texts(path) for path in sorted(TEXTS.glob("writer-*.jsonl")) if path != HELD_OUT}
 
 
-def train(texts: list[Text], composed: int = COMPOSED) -> Weights:
+def train(texts: list[Text]) -> Weights:
     """Multinomial logistic regression with no intercept, so that an empty text favours nothing."""
-    texts = [*texts, *compose(texts, composed)]
+    texts = [*texts, *compose(texts, COMPOSED)]
     described = [sorted(describe(text.reasoning, text.checks or {})[1]) for text in texts]
     counts = Counter(feature for features in described for feature in features)
     column = {name: at for at, name in enumerate(name for name, count in counts.items() if count > 1)}

@@ -13,7 +13,7 @@ FILE = DATA / "weights.json"
 UNIT = 1000
 """Weights are stored as whole thousandths."""
 USUAL_SIZE = 120
-DAMPING = 0.35
+DAMPING = 0.1
 
 
 def length_factor(size: int) -> float:
