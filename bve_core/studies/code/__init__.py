@@ -1,0 +1,1 @@
+"""The code confidence study: does a model's SURE predict that its function passes hidden tests?"""
