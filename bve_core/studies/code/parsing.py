@@ -23,13 +23,16 @@ _CHOICE = re.compile(
 _LABEL = re.compile(
     rf"confidence(?: level| label)?{_MARKS}(?:[:=：–—-]|is:?)?{_MARKS}(?:I am |I'm )?{_WORD}", re.IGNORECASE
 )
+_LINE_ENDS = re.compile(r"[^\w\n]*$", re.MULTILINE)
 _LABEL_LINE = re.compile(rf"{_MARKS}(?:confidence{_MARKS}[:=]{_MARKS})?{_WORD}[.!]?{_MARKS}", re.IGNORECASE)
 
 
 def read_label(text: str) -> str | None:
-    """The last `CONFIDENCE: …`, or the word alone on the last line."""
+    """The last `CONFIDENCE: …`, or the word alone on the last line. A mention in prose comes second."""
     text = _CHOICE.sub("…", text).strip()
-    found = [_LABEL_LINE.fullmatch(text.rpartition("\n")[2]), *reversed(list(_LABEL.finditer(text)))]
+    labels = list(_LABEL.finditer(text))[::-1]
+    ending_a_line = [label for label in labels if _LINE_ENDS.match(text, label.end())]
+    found = [_LABEL_LINE.fullmatch(text.rpartition("\n")[2]), *ending_a_line, *labels]
     word = next((match["word"].lower() for match in found if match), None)
     return word and ("sure" if word == "sure" else "unsure")
 
@@ -78,14 +81,15 @@ def _is_label_line(line: str) -> bool:
 
 def _fenced(lines: list[str]) -> Iterator[str]:
     """The Python blocks. The last may be unclosed."""
-    marks, language, body = None, "", list[str]()
+    marks, language, indent, body = None, "", 0, list[str]()
     for line in [*lines, None]:
         if marks is None:
             fence = _FENCE.match(line) if line and ("```" in line or "~~~" in line) else None
             # Prose may mention a fence in passing; a real one ends its line or starts it.
             if fence and not (fence["after"].strip() and (fence["before"].strip() or "`" in fence["after"])):
                 marks, language, body = fence["marks"], fence["language"].lower(), []
-        elif line is None or line.rstrip().endswith(marks) or line.startswith(marks):
+                indent = _indent(fence.string)
+        elif line is None or _closes(line, marks, indent):
             if line and not line.lstrip().startswith(marks):
                 body.append(line.rstrip().rstrip(marks[0]))
             if language in _PYTHON:
@@ -93,6 +97,17 @@ def _fenced(lines: list[str]) -> Iterator[str]:
             marks = None
         else:
             body.append(line)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _closes(line: str, marks: str, indent: int) -> bool:
+    """A fence that is indented like code belongs to a docstring, and a row of tildes to a comment."""
+    if line.lstrip().startswith(marks):
+        return _indent(line) < indent + 4
+    return marks[0] == "`" and line.rstrip().endswith(marks)
 
 
 def _bare(lines: list[str], function: str) -> list[str]:
