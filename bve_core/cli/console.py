@@ -49,7 +49,7 @@ def progress_bar() -> Iterator[Observer]:
         bar.update(task, advance=1, description=dollars(state.spent) if state.spent else "")
 
     try:
-        yield Observer(start, step, lambda text: console.print(f"Warning: {text}"))
+        yield Observer(start, step, lambda text: console.print(f"Warning: {text}"), console.print)
     except KeyboardInterrupt:
         console.print("Interrupted. Finished trials are kept; continue with --name NAME --resume.")
         raise typer.Exit(130) from None
@@ -70,6 +70,7 @@ def finish(journal: Journal, state: RunState) -> None:
     if state.open_count():
         imported = journal.run.delivery == "import"
         command = "bve prompts --run {!r}" if imported else "bve run --name {!r} --resume"
+        command += "" if imported or not journal.run.base_url else " --base-url URL"
         console.print(
             f"{state.open_count():,} trials are not finished. To go on: {command.format(journal.run.name)}"
         )

@@ -26,6 +26,12 @@ def run(
     budget: Annotated[
         float | None, typer.Option(min=0, help="Stop at this many dollars for the whole run.")
     ] = None,
+    batch: Annotated[
+        bool, typer.Option("--batch", help="Submit as Anthropic Message Batches; collect with --resume.")
+    ] = False,
+    resubmit: Annotated[
+        bool, typer.Option("--resubmit", help="Give up on batches that are still out, and pay again.")
+    ] = False,
     max_tokens: Annotated[int | None, typer.Option(min=1, help="The longest reply (default: 4096).")] = None,
     temperature: Annotated[float | None, typer.Option(min=0, max=2, help="Sent only when given.")] = None,
     enforce_schema: Annotated[
@@ -49,6 +55,8 @@ def run(
     stored = results.find(name) if resume and name else None
     if resume and not (stored or model):
         raise InputError(f"There is no run named {name!r} in {results.runs}.")
+    if stored and batch and stored.run.delivery != "batch":
+        raise InputError(f"{name!r} was not started with --batch, so it cannot be finished with it.")
     settings = options.build_settings(
         withhold,
         lenient,
@@ -74,9 +82,12 @@ def run(
             source=source,
             base_url=base_url,
             note=note,
+            delivery="batch" if batch else "live",
         )
     with progress_bar() as observer:
-        launch = Launch(results, base_url, concurrency, budget, partial(confirm_cost, yes=yes), observer)
+        launch = Launch(
+            results, base_url, concurrency, budget, partial(confirm_cost, yes=yes), observer, resubmit
+        )
         if stored:
             outcome = launch.resume(stored, plan)
         else:

@@ -10,10 +10,10 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exp
 from bve_core.errors import InputError
 from bve_core.providers import connect
 from bve_core.providers.access import Redactor
-from bve_core.providers.base import DEFAULT_MAX_TOKENS, CallError, Provider
+from bve_core.providers.base import CallError, Provider
 from bve_core.providers.prices import Prices
-from bve_core.records import Reply, Request, Settings, Usage
-from bve_core.runner.estimate import input_tokens
+from bve_core.records import Reply, Request, Settings
+from bve_core.runner.estimate import cost_range, input_tokens
 from bve_core.runner.limits import Budget, Stopped, Throttle
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.store.jsonl import storable
@@ -21,7 +21,7 @@ from bve_core.store.jsonl import storable
 ATTEMPTS = 5
 ATTEMPTS_WHILE_OTHERS_SUCCEED = 30
 LONGEST_WAIT = 30.0
-_backoff = wait_exponential_jitter(0.5, max=8, jitter=0.25)
+_backoff = wait_exponential_jitter(multiplier=0.5, max=8, jitter=0.25)
 
 
 class LiveCalls:
@@ -73,7 +73,9 @@ class LiveCalls:
 
     async def _attempt(self, question: Question, provider: Provider, throttle: Throttle) -> Reply:
         model = question.model
-        async with throttle.slot(), self.budget.hold(model, *self._cost_range(question)):
+        limited = self.budget.dollars is not None
+        costs = cost_range(self._prices, model, question.request, self.settings) if limited else (0, 0)
+        async with throttle.slot(), self.budget.hold(model, *costs):
             if self.stopping.is_set():
                 raise Stopped
             started = time.monotonic()
@@ -87,7 +89,7 @@ class LiveCalls:
             reply = clean_reply(reply, self._redact)
             cost = self._prices.cost(model, reply.usage)
             self.recorder.call(question, reply=reply, latency=time.monotonic() - started, cost=cost)
-            if cost is None and self.budget.dollars is not None:
+            if cost is None and limited:
                 raise InputError(
                     f"The server reports no token counts for {model}, so --budget cannot be kept."
                 )
@@ -95,13 +97,6 @@ class LiveCalls:
         if problem := token_problem(question.request, reply):
             self.recorder.warn(f"tokens {model}", f"{model}: {problem}")
         return reply
-
-    def _cost_range(self, question: Question) -> tuple[float, float]:
-        tokens, longest = input_tokens(question.request), self.settings.max_tokens or DEFAULT_MAX_TOKENS
-        if self.budget.dollars is None:
-            return 0, 0
-        least, most = Usage(input=tokens // 2), Usage(input=2 * tokens, output=longest)
-        return self._prices.cost(question.model, least) or 0, self._prices.cost(question.model, most) or 0
 
 
 def clean_reply(reply: Reply, redact: Redactor) -> Reply:

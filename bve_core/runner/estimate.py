@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from bve_core.providers import is_rule
 from bve_core.providers.access import endpoint, is_local
+from bve_core.providers.base import DEFAULT_MAX_TOKENS
 from bve_core.providers.prices import Prices
-from bve_core.records import Case, Request, Run, Usage
+from bve_core.records import Case, Request, Run, Settings, Usage
 from bve_core.runner.plan import remote_models
 from bve_core.runner.trial import first_request
 from bve_core.studies import get_study
@@ -40,6 +41,15 @@ def dollars(amount: float) -> str:
 
 def input_tokens(request: Request) -> int:
     return round(len(request.text.encode(errors="replace")) / _BYTES_PER_TOKEN)
+
+
+def cost_range(
+    prices: Prices, model: str, request: Request, settings: Settings, *, batch: bool = False
+) -> tuple[float, float]:
+    """The least and the most that one call can cost."""
+    tokens, longest = input_tokens(request), settings.max_tokens or DEFAULT_MAX_TOKENS
+    least, most = Usage(input=tokens // 2), Usage(input=2 * tokens, output=longest)
+    return prices.cost(model, least, batch=batch) or 0, prices.cost(model, most, batch=batch) or 0
 
 
 def estimate(run: Run, cases: Sequence[Case], base_url: str | None, trials: int | None = None) -> Estimate:

@@ -27,6 +27,7 @@ class Observer:
     on_start: Callable[[int, int], None] = lambda done, planned: None
     on_trial: Callable[[RunState], None] = lambda state: None
     on_warning: Callable[[str], None] = lambda text: None
+    on_news: Callable[[str], None] = lambda text: None
 
 
 SILENT = Observer()
@@ -68,7 +69,7 @@ def execute(
             recorder.warn("budget", f"Stopped at the budget, having spent {spent}. Resume with a larger one.")
 
     with recording(journal, observer) as recorder:
-        _check_prompts(journal, recorder.state)
+        check_prompts(journal, recorder.state)
         run_to_end(live(recorder))
         return recorder.state
 
@@ -144,7 +145,7 @@ async def _play_open(
         raise errors[0]
 
 
-def _check_prompts(journal: Journal, state: RunState) -> None:
+def check_prompts(journal: Journal, state: RunState) -> None:
     """A release can lay a prompt out anew with no change to the mode, so one prompt is rebuilt."""
     calls = (line.call for line in journal.lines() if line.call) if state.prompts else ()
     call = next((c for c in calls if c.prompt_hash and (c.step, c.role) == (0, SUBJECT)), None)

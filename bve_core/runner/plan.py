@@ -87,6 +87,8 @@ def check_access(run: Run, base_url: str | None) -> None:
     providers = {split_model(model)[0] for model in remote_models(run)}
     if base_url and len(providers) > 1:
         raise InputError("--base-url cannot serve both anthropic/ and openai/ models. Make one run for each.")
+    if run.delivery == "batch" and providers != {"anthropic"}:
+        raise InputError("--batch uses Anthropic's Message Batches, so it takes anthropic/ models only.")
     for provider in providers:
         api_key(provider, base_url)
     get_study(run.corpus.study).instruments(run.settings)
