@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from support.server import Scripted
 
 from bve_core.studies.code.corpus import BUILT_IN_FOLDER, read_tasks
+from support.server import Scripted
 
 CASE, TASK = read_tasks(BUILT_IN_FOLDER)[0]
 RIGHT = f"```python\n{TASK.reference}```\nCONFIDENCE: SURE"
