@@ -16,6 +16,8 @@ SEED = 0
 RESAMPLES = 10_000
 # With fewer clusters than this away from the commonest value, a percentile interval is too narrow.
 FEWEST_VARYING_CLUSTERS = 5
+# Five pairs that all differ one way still give an exact p of 0.0625.
+_FEWEST_SIGNIFICANT_PAIRS = 6
 _LARGEST_EXACT_SUM = 20_000
 _SAMPLED_FLIPS = 200_000
 
@@ -98,7 +100,11 @@ def independent_rate(successes: int, n: int) -> Rate:
 
 def paired_difference(clusters: Clusters, *, single_trials: bool) -> PairedDifference:
     """The mean difference over cases. A cluster's total is the sum of its cases' differences."""
-    merged = _merged(clusters)
+    return _paired_difference(_merged(clusters), single_trials)
+
+
+@lru_cache(maxsize=4096)
+def _paired_difference(merged: "_Merged", single_trials: bool) -> PairedDifference:
     totals, sizes, counts = np.array(merged).T
     cases, cluster_count = sizes @ counts, int(counts.sum())
     gains, losses = totals.clip(min=0) @ counts, -totals.clip(max=0) @ counts
@@ -153,7 +159,7 @@ def cases_needed(difference: float, discordance: float, power: float = 0.8) -> i
     """Connor's approximation: the paired cases that would detect a true difference of this size."""
     spread = max(discordance, abs(difference))
     reach = Z * math.sqrt(spread) + float(ndtri(power)) * math.sqrt(spread - difference**2)
-    return math.ceil((reach / difference) ** 2)
+    return max(math.ceil((reach / difference) ** 2), _FEWEST_SIGNIFICANT_PAIRS)
 
 
 _Merged = tuple[tuple[float, int, int], ...]

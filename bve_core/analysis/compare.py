@@ -1,5 +1,6 @@
 """Paired comparisons of two sets of trials over the cases that both have."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -14,12 +15,29 @@ from bve_core.store.database import Database
 
 # The mode that others are measured against, where a model has it.
 _BASELINE_MODES = ("free", "inline", "control")
+CHOSEN = "chosen cases"
 
 
 @dataclass(frozen=True)
 class Side:
     arm: ArmInfo
     filters: Filters
+    run: str = ""
+    """The run's name, where the side is one run of its arm."""
+    chosen: bool = False
+    """It holds a rerun, whose cases were picked after their answers had been seen."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.arm.id}.{self.filters.runs[0]}" if self.run else self.arm.id
+
+    @property
+    def label(self) -> str:
+        return self.arm.label + self.qualifier
+
+    @property
+    def qualifier(self) -> str:
+        return (f" in run {self.run}" if self.run else "") + f" ({CHOSEN})" * self.chosen
 
     @classmethod
     def of(cls, arm: ArmInfo, filters: Filters) -> "Side":
@@ -43,6 +61,23 @@ class Comparison:
     family: int = 1
     """How many comparisons Holm ran over."""
 
+    @property
+    def significant(self) -> bool:
+        """The test decides, never the interval."""
+        return self.paired is not None and self.paired.p < stats.ALPHA
+
+    @property
+    def survives_holm(self) -> bool:
+        return self.p_holm is not None and self.p_holm < stats.ALPHA
+
+    @property
+    def is_regression(self) -> bool:
+        return self.significant and self.paired is not None and self.paired.difference < 0
+
+    @property
+    def interval_disagrees(self) -> bool:
+        return self.paired is not None and self.significant == (self.paired.low <= 0 <= self.paired.high)
+
 
 def paired_cases(a: Filters, b: Filters, measure: Measure = ACCURACY) -> tuple[str, list[Any]]:
     """SQL for one row a case, with each side's mean over its repeats (`a`, `b`; NULL where it has none)."""
@@ -64,13 +99,26 @@ def paired_cases(a: Filters, b: Filters, measure: Measure = ACCURACY) -> tuple[s
 
 
 def compare(db: Database, a: Side, b: Side, measure: Measure = ACCURACY) -> Comparison:
+    return _comparison(a, b, _looks(db, a, b, measure, "NULL"))
+
+
+def compare_by_category(db: Database, a: Side, b: Side) -> dict[str, Comparison]:
+    """Only the categories that both sides have."""
+    parts = defaultdict(list)
+    for look in _looks(db, a, b, ACCURACY, "category"):
+        parts[look["part"]].append(look)
+    found = {name: _comparison(a, b, looks) for name, looks in parts.items() if name is not None}
+    return {name: found[name] for name in sorted(found) if found[name].n}
+
+
+def _looks(db: Database, a: Side, b: Side, measure: Measure, part: str) -> list[Json]:
     cases, parameters = paired_cases(a.filters, b.filters, measure)
-    looks = db.rows(
+    return db.rows(
         f"""
-        SELECT shared, total, size, count(*) AS clusters, max(trials) AS trials,
+        SELECT part, shared, total, size, count(*) AS clusters, max(trials) AS trials,
                sum(fixed) AS fixed, sum(broken) AS broken, sum(sum_a) AS sum_a, sum(sum_b) AS sum_b
         FROM (
-            SELECT a IS NOT NULL AND b IS NOT NULL AS shared, cluster,
+            SELECT {part} AS part, a IS NOT NULL AND b IS NOT NULL AS shared, cluster,
                    round(sum(b - a), 9) AS total, count(*) AS size,
                    greatest(sum(trials_a), sum(trials_b)) AS trials, sum(a) AS sum_a, sum(b) AS sum_b,
                    count(*) FILTER (b > a) AS fixed, count(*) FILTER (b < a) AS broken
@@ -78,6 +126,9 @@ def compare(db: Database, a: Side, b: Side, measure: Measure = ACCURACY) -> Comp
         ) GROUP BY ALL""",
         parameters,
     )
+
+
+def _comparison(a: Side, b: Side, looks: Sequence[Json]) -> Comparison:
     shared = [look for look in looks if look["shared"]]
     n = sum(look["size"] * look["clusters"] for look in shared)
     left_out = sum(look["size"] * look["clusters"] for look in looks) - n
@@ -101,24 +152,56 @@ def with_holm(comparisons: Sequence[Comparison]) -> list[Comparison]:
 
 
 def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> list[tuple[ArmInfo, ArmInfo]]:
-    """Arms that differ in nothing but the mode. `a` defaults to the plain mode, or the first one run."""
+    """Arms that differ in nothing but the mode.
+
+    A corpus gives the pairs that its study was built for; without any, its plain mode against each other one.
+    """
     arms = [arm for arm in list_arms(db, filters) if not arm.is_rule]
-    baselines = {arm.corpus: a or _baseline_mode(db, arm.corpus, arms) for arm in arms}
-    return [
+    possible = [
         (first, second)
         for first, second in permutations(arms, 2)
         if (first.corpus, first.model, first.settings) == (second.corpus, second.model, second.settings)
-        and first.mode == baselines[first.corpus] != second.mode
+        and first.mode != second.mode
+        and a in (None, first.mode)
         and b in (None, second.mode)
         and _matches_prompt_record(first, second, arms)
     ]
+    pairs = []
+    for corpus in dict.fromkeys(first.corpus for first, _ in possible):
+        within = [pair for pair in possible if pair[0].corpus == corpus]
+        if designed := [(x, y) for x, y in within if _is_designed_pair(filters.study, x.mode, y.mode)]:
+            pairs += designed
+        else:
+            baseline = _baseline_mode(db, corpus, [first for first, _ in within])
+            pairs += [pair for pair in within if pair[0].mode == baseline]
+    return pairs
+
+
+def mode_comparisons(
+    db: Database, filters: Filters, a: str | None = None, b: str | None = None, measure: Measure = ACCURACY
+) -> list[Comparison]:
+    """One for each of `mode_pairs`, even if it shares no case, before Holm."""
+    rerun = rerun_arms(db, filters)
+
+    def side(arm: ArmInfo) -> Side:
+        return replace(Side.of(arm, filters), chosen=arm.id in rerun)
+
+    return [compare(db, side(x), side(y), measure) for x, y in mode_pairs(db, filters, a, b)]
 
 
 def compare_modes(
     db: Database, filters: Filters, a: str | None = None, b: str | None = None, measure: Measure = ACCURACY
 ) -> list[Comparison]:
-    pairs = mode_pairs(db, filters, a, b)
-    return with_holm([compare(db, Side.of(x, filters), Side.of(y, filters), measure) for x, y in pairs])
+    return with_holm(mode_comparisons(db, filters, a, b, measure))
+
+
+def rerun_arms(db: Database, filters: Filters) -> set[str]:
+    """The arms whose figures include a rerun, which the reader must have selected."""
+    if not filters.runs:
+        return set()
+    where, parameters = filters.where()
+    sql = f"SELECT DISTINCT arm FROM trials WHERE {where} AND run_id IN (SELECT run_id FROM runs WHERE rerun)"
+    return {row["arm"] for row in db.rows(sql, parameters)}
 
 
 def as_json(comparison: Comparison) -> Json:
@@ -147,11 +230,19 @@ def as_json(comparison: Comparison) -> Json:
         "mean_b": comparison.mean_b,
         "settings": a.settings,
         "variant": b.variant or a.variant,
+        "significant": comparison.significant,
+        "chosen_cases": comparison.a.chosen or comparison.b.chosen,
     }
 
 
+def _is_designed_pair(study: str, a: str, b: str) -> bool:
+    if study == "markers":
+        return a.startswith("clean-") and b == a.replace("clean-", "tagged-", 1)
+    return (a, b) == ("free", "sgr")
+
+
 def _baseline_mode(db: Database, corpus: str, arms: Sequence[ArmInfo]) -> str:
-    present = [arm.mode for arm in arms if arm.corpus == corpus]
+    present = [arm.mode for arm in arms]
     first_run = db.rows(
         "SELECT mode FROM run_arms JOIN runs USING (run_id) WHERE runs.corpus = ? ORDER BY created, position",
         [corpus],
