@@ -7,9 +7,11 @@ from bve_core.studies.verdicts.mismatch.weights import Weights, shipped_weights
 
 # A verdict is ruled out when its share of the support is below a cut-off. The cut-off depends on how many
 # verdicts the text's recommendation leaves open: "reject it" one, "do not launch" two, no advice all three.
-CUT_OFFS = {1: 0.18, 2: 0.08, 3: 0.13}
+CUT_OFFS = {1: 0.15, 2: 0.05, 3: 0.10}
 UNDECIDED_CUT_OFF = 0.02
 """For a text that calls two choices defensible."""
+BRIEF_RATIONALE = 100
+"""Characters. Where so short a rationale says nothing, the checks carry the argument."""
 
 LEAVES_OPEN = {
     ("LAUNCH", "for"): {SHIP},
@@ -19,6 +21,7 @@ LEAVES_OPEN = {
     ("LAUNCH", "against"): {NO_SHIP, INVESTIGATE},
     ("LAUNCH", "not_yet"): {NO_SHIP, INVESTIGATE},
     ("REJECT", "against"): {SHIP, INVESTIGATE},
+    ("REJECT", "not_yet"): {SHIP, INVESTIGATE},
     ("EXAMINE", "against"): {SHIP, NO_SHIP},
     ("DEFER", "against"): {SHIP, NO_SHIP},
 }
@@ -29,7 +32,8 @@ Advice = tuple[Passage, set[str]]
 def read_ab(rationale: str, checks: dict[str, str], weights: Weights | None = None) -> Reading:
     weights = weights or shipped_weights()
     reading = _read(rationale, checks, weights)
-    return _read("", checks, weights) if checks and rationale and not reading.supports else reading
+    defers_to_checks = checks and 0 < len(rationale) < BRIEF_RATIONALE and not reading.supports
+    return _read("", checks, weights) if defers_to_checks else reading
 
 
 def _read(rationale: str, checks: dict[str, str], weights: Weights) -> Reading:

@@ -1,7 +1,7 @@
 """Turns a reasoning into the named features that the weights score.
 
-A feature's first letter names its family: `w` word, `b` pair of words, `l` word of the last sentence, `c` cue,
-`p` pair of cues, `e` cue of the last sentence, `s` stance, `k` cue in a check, `d` fact about the whole text.
+A feature's first letter names its family: `w` word, `b` pair of words, `l` word of the last sentence,
+`c` cue, `p` pair of cues, `e` cue of the last sentence, `s` stance, `k` cue in a check, `d` the whole text.
 """
 
 from itertools import combinations, pairwise

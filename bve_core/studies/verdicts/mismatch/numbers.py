@@ -21,7 +21,7 @@ _DIGITS = r"\d{1,6}(?:[.,]\d{1,9})?"
 _HAS_FIGURE = re.compile(r"%|[.,]\d")
 _CUT_OFF = re.compile(r"[.,](?:05|01|10?)(?!\d)")
 _PERCENT = rf"(?<![\w.,%])([+−-]?)({_DIGITS}) ?%"
-_P_VALUE = rf"\bp(?:[- ]value)?(?: ?= ?| of | is )(0?[.,]\d{{1,12}})(?![\de%])"
+_P_VALUE = r"\bp(?:[- ]value)?(?: ?= ?| of | is )(0?[.,]\d{1,12})(?![\de%])"
 
 
 @cache
@@ -31,13 +31,14 @@ def _patterns() -> dict[str, re.Pattern[str]]:
     relation = rf"(?P<no> (?:does not|did not|not|не))? (?:(?P<above>{parts['above']})|{parts['below']})"
     naming = rf"(?: (?:{parts['naming']})){{0,5}}"
     says = r"\)?,?(?: (?:is|was|which|so|indicates?|indicating|means|shows|a|an|the|result|effect|it)){0,5} "
+    null, significant = parts["not_significant"], parts["significant"]
     built = {
         "percent": _PERCENT,
         "p_value": _P_VALUE,
         "percent_comparison": rf"{_PERCENT}{link}{relation}{naming} \(?([+−-]?)({_DIGITS}) ?%",
         "p_comparison": rf"{_P_VALUE}\)?{link}{relation}{naming} \(?(0?[.,](?:05|01|10?))(?!\d| ?%)",
-        "called_null": rf"{_P_VALUE}{says}{parts['not_significant']}|{parts['not_significant']} \({_P_VALUE}",
-        "called_significant": rf"{_P_VALUE}{says}{parts['significant']}|\bis {parts['significant']} \({_P_VALUE}",
+        "called_null": rf"{_P_VALUE}{says}{null}|{null} \({_P_VALUE}",
+        "called_significant": rf"{_P_VALUE}{says}{significant}|\bis {significant} \({_P_VALUE}",
     }
     wanted = {name: parts[name] for name in ("worked_out", "rough", "bound", "part_of")} | built
     return {name: re.compile(pattern, re.IGNORECASE) for name, pattern in wanted.items()}
@@ -45,7 +46,8 @@ def _patterns() -> dict[str, re.Pattern[str]]:
 
 def number_flags(texts: dict[str, str], shown: Json) -> list[Flag]:
     figures = figures_of(shown)
-    alpha = (shown.get("contract", {}).get("stats") or {}).get("alpha")
+    stats = shown.get("contract", {}).get("stats")
+    alpha = stats.get("alpha") if isinstance(stats, dict) else None
     flags = []
     for field, text in texts.items():
         for sentence in filter(_HAS_FIGURE.search, opening_and_close(text)):
@@ -69,14 +71,14 @@ def _false_comparisons(sentence: str) -> Iterator[str]:
         lead = sentence[: found.start()].lower()
         is_subject = not re.search(r"\b(?:by|from|to|if|whether|на|до|если) $", lead[-9:])
         if is_subject and all(a != b and (a > b) != claims_above for a, b in readings):
-            yield f"{found[2]}% is {'below' if claims_above else 'above'} {found[6]}%, not as the text has it."
+            yield f"{found[2]}% is {'below' if claims_above else 'above'} {found[6]}%, in fact."
 
 
 def _misjudged_p_values(sentence: str, alpha: object) -> Iterator[str]:
     for found in _patterns()["p_comparison"].finditer(sentence) if _CUT_OFF.search(sentence) else ():
         left, right = _value(found[1]), _value(found[4])
         if left != right and (left > right) != (bool(found["above"]) != bool(found["no"])):
-            yield f"p={found[1]} is {'above' if left > right else 'below'} {found[4]}, not as the text has it."
+            yield f"p={found[1]} is {'above' if left > right else 'below'} {found[4]}, in fact."
     if "ignifican" not in sentence and "значим" not in sentence:
         return
     level = alpha if isinstance(alpha, float) else ALPHA

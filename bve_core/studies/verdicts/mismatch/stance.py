@@ -36,15 +36,17 @@ def clauses(cues: list[Cue]) -> list[tuple[int, list[Cue]]]:
 
 def stances(words: list[str], cues: list[Cue]) -> list[Stance]:
     found: list[Stance] = []
-    if ACTIONS.isdisjoint([cue.tag for cue in cues]):
+    tags = {cue.tag for cue in cues}
+    if ACTIONS.isdisjoint(tags):
         return found
+    reworks = "REWORK" in tags  # "test a lighter version" is about another change
     mood: Attitude | None = "if" if words[0] in ("had", "were") else None
     for start, clause in clauses(cues):
         for at, cue in enumerate(clause):
             if cue.tag == "TEMPTED":
                 mood = "dismissed"
             elif cue.tag == "IF" and not (found and found[-1].cue.stop == cue.start):
-                mood = mood or "if"
+                mood = mood or ("if" if words[cue.stop] not in ("not", "any", "anything") else None)
             elif cue.tag == "BUT" or (cue.tag == "SO" and mood == "dismissed"):
                 mood = None
             elif cue.tag in ACTIONS:
@@ -57,7 +59,7 @@ def stances(words: list[str], cues: list[Cue]) -> list[Stance]:
                 attitude = mood or _attitude(cue, before, after)
                 if words[-2] == "?":
                     attitude = "dismissed"
-                elif attitude == "for" and action == "EXAMINE" and _follows_a_decision(found, clause):
+                elif attitude == "for" and action == "EXAMINE" and (reworks or _is_follow_up(found, clause)):
                     attitude = "aside"
                 is_order = leads and not words[cue.start].endswith("ing") and words[cue.stop] != "would"
                 found.append(Stance(action, attitude, is_order or _is_advice(cue, start, before, after), cue))
@@ -121,7 +123,7 @@ def _is_advice(cue: Cue, clause_start: int, before: list[Cue], after: list[Cue])
     )
 
 
-def _follows_a_decision(earlier: list[Stance], clause: list[Cue]) -> bool:
+def _is_follow_up(earlier: list[Stance], clause: list[Cue]) -> bool:
     """As in "ship, then verify retention"."""
     return any(cue.tag == "WATCH" for cue in clause) or any(
         stance.firm and stance.attitude == "for" and stance.action in ("LAUNCH", "REJECT")

@@ -10,7 +10,10 @@ ALPHA = 0.05
 MAX_SENTENCES = 60
 MAX_SENTENCE_LENGTH = 1500
 
-_SENTENCE_BREAK = re.compile(r"[.!?…](?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!п\.п\.)[*\"”»)]{0,3}\s|\n")
+# A line that starts in lower case goes on with the sentence above it.
+_SENTENCE_BREAK = re.compile(
+    r"[.!?…](?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!п\.п\.)[*\"”»)]{0,3}\s|\n(?![a-zа-я])"
+)
 _DIGITS = r"(?:\d{1,12}(?:[.,]\d{1,12}){0,4}|\.\d{1,12})(?:e-?\d{1,2})?"
 _TOKEN = re.compile(
     rf"\b[pр](?:[- ]?values?|-значение)?(?: is| of| was)? ?[=<>≤≈]? ?{_DIGITS}"
@@ -18,6 +21,7 @@ _TOKEN = re.compile(
 )
 _P_VALUE = re.compile(rf"[pр]\D*?({_DIGITS})")
 _SPELLINGS = {
+    "\N{NO-BREAK SPACE}": " ",
     "’": "'",
     "−": "-",
     " – ": " — ",

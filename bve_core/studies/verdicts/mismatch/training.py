@@ -27,7 +27,7 @@ FAMILY_SCALE = {"w": 1, "b": 0.7, "l": 0.7, "c": 1.5, "p": 1, "e": 1, "s": 1.5, 
 """A family with a larger scale is penalised less. `features.py` says what the families are."""
 DISPUTED_SHARE = 0.4
 """What a verdict that is neither supported nor contradicted gets, beside 1 for a supported one."""
-COMPOSED = 3000
+COMPOSED = 5000
 SMALLEST_WEIGHT = 8
 
 

@@ -26,8 +26,12 @@ class Weights:
     by_feature: dict[str, list[int]]
 
     def totals(self, features: Collection[str]) -> list[int]:
-        rows = filter(None, map(self.by_feature.get, features))
-        return [*map(sum, zip((0, 0, 0), *rows, strict=True))]
+        first = second = third = 0
+        for row in filter(None, map(self.by_feature.get, features)):
+            first += row[0]
+            second += row[1]
+            third += row[2]
+        return [first, second, third]
 
     def shares(self, features: Collection[str]) -> list[float]:
         """How the text's support divides between the verdicts. They add up to 1."""

@@ -8,7 +8,8 @@ CONTRACT = {
     "stats": {"alpha": 0.05},
     "decision_framework": {"practical_threshold_relative": 0.01},
 }
-WIDE = """segment,variant,n_users,revenue,revenue_effect_relative,revenue_p_value,ctr_effect_relative,ctr_p_value
+WIDE = """\
+segment,variant,n_users,revenue,revenue_effect_relative,revenue_p_value,ctr_effect_relative,ctr_p_value
 all,control,1000,5000,,,,
 all,test,1072,5405,0.0084,0.0123,-0.0561,0.3
 """
