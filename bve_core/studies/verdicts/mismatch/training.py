@@ -96,7 +96,7 @@ def compose(texts: list[Text], count: int) -> Iterator[Text]:
             parts += [other for other in pool if _completes(first, other)][:1]
             parts.sort(key=lambda part: part.stated)
         padding = [text for text in neutral if text.is_russian == first.is_russian]
-        for filler in chance.sample(padding, min(len(padding), chance.choice((1, 1, 2)))):
+        for filler in chance.sample(padding, min(len(padding), chance.randint(1, 3))):
             parts.insert(chance.randrange(len(parts)), filler)
         yield Text(
             reasoning=" ".join(part.reasoning for part in parts),
