@@ -25,8 +25,11 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
 
 
 def read_text(path: Path, limit_mb: int = 500) -> str:
+    return decode_text(read_bytes(path, limit_mb), path)
+
+
+def decode_text(data: bytes, path: Path) -> str:
     """Unicode text in any of its encodings. A legacy code page is refused, because a guess can misread."""
-    data = read_bytes(path, limit_mb)
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:

@@ -17,6 +17,9 @@ class Prices:
         self.as_of = str(listed.pop("as_of"))
         self._prices = Config.model_validate(listed).prices | load_config().prices
 
+    def models(self) -> list[str]:
+        return list(self._prices)
+
     def of(self, model: str) -> Price | None:
         return self._prices.get(model) or self._prices.get(re.sub(r"-(\d{8}|latest)$", "", model))
 
