@@ -94,6 +94,11 @@ def rate(clusters: Clusters) -> Rate:
     return _rate(_merged(clusters))
 
 
+def mean_rate(clusters: Clusters, *, single_trials: bool) -> Rate:
+    """A rate over cases whose repeats were averaged, so that totals can be fractions."""
+    return _rate(_merged(clusters), single_trials)
+
+
 def independent_rate(successes: int, n: int) -> Rate:
     return rate([(1, 1, successes), (0, 1, n - successes)])
 
@@ -155,11 +160,12 @@ def sign_flip(differences: Iterable[float], counts: Iterable[float]) -> tuple[fl
     return (int(as_extreme) + 1) / (_SAMPLED_FLIPS + 1), "sampled sign-flip"
 
 
-def cases_needed(difference: float, discordance: float, power: float = 0.8) -> int:
+def cases_needed(difference: float, discordance: float, power: float = 0.8, cluster_size: float = 1) -> int:
     """Connor's approximation: the paired cases that would detect a true difference of this size."""
-    spread = max(discordance, abs(difference))
-    reach = Z * math.sqrt(spread) + float(ndtri(power)) * math.sqrt(spread - difference**2)
-    return max(math.ceil((reach / difference) ** 2), _FEWEST_SIGNIFICANT_PAIRS)
+    spread = max(discordance, abs(difference), difference**2 * cluster_size)
+    variance = max(0.0, spread - difference**2 * cluster_size)
+    reach = Z * math.sqrt(spread) + float(ndtri(power)) * math.sqrt(variance)
+    return math.ceil(max((reach / difference) ** 2, _FEWEST_SIGNIFICANT_PAIRS * cluster_size))
 
 
 _Merged = tuple[tuple[float, int, int], ...]
@@ -176,18 +182,18 @@ def _merged(clusters: Clusters) -> _Merged:
 
 
 @lru_cache(maxsize=4096)
-def _rate(clusters: _Merged) -> Rate:
+def _rate(clusters: _Merged, single_trials: bool = True) -> Rate:
     if not clusters:
         return Rate(0, 0, None, None, None, None)
     totals, sizes, counts = np.array(clusters).T
-    successes, n, cluster_count = round(totals @ counts), round(sizes @ counts), int(counts.sum())
-    if n == cluster_count:
+    successes, n, cluster_count = float(totals @ counts), round(sizes @ counts), int(counts.sum())
+    if single_trials and n == cluster_count:
         interval, method = wilson(successes, n), "Wilson"
     elif _bootstrap_collapses(clusters):
         interval, method = wilson(successes / n * cluster_count, cluster_count), "Wilson over clusters"
     else:
         interval, method = _bootstrap(clusters), "cluster bootstrap"
-    return Rate(successes, n, successes / n, *interval, method)
+    return Rate(round(successes), n, successes / n, *interval, method)
 
 
 def _bootstrap(clusters: _Merged) -> tuple[float, float]:

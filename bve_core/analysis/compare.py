@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
+from math import fsum
 from typing import Any
 
 from bve_core import stats
@@ -111,16 +112,32 @@ def compare_by_category(db: Database, a: Side, b: Side) -> dict[str, Comparison]
     return {name: found[name] for name in sorted(found) if found[name].n}
 
 
+def shared_rates(
+    db: Database, a: Side, b: Side, measure: Measure = ACCURACY
+) -> tuple[stats.Rate, stats.Rate]:
+    """Each side's rate over the cases that both have, with a case's repeats averaged."""
+    shared = [look for look in _looks(db, a, b, measure, "NULL") if look["shared"]]
+    first, second = (
+        stats.mean_rate(
+            [(look[total], look["size"], look["clusters"]) for look in shared],
+            single_trials=all(look["trials"] == 1 for look in shared),
+        )
+        for total in ("total_a", "total_b")
+    )
+    return first, second
+
+
 def _looks(db: Database, a: Side, b: Side, measure: Measure, part: str) -> list[Json]:
     cases, parameters = paired_cases(a.filters, b.filters, measure)
     return db.rows(
         f"""
-        SELECT part, shared, total, size, count(*) AS clusters, max(trials) AS trials,
-               sum(fixed) AS fixed, sum(broken) AS broken, sum(sum_a) AS sum_a, sum(sum_b) AS sum_b
+        SELECT part, shared, total, size, total_a, total_b, count(*) AS clusters, max(trials) AS trials,
+               sum(fixed) AS fixed, sum(broken) AS broken
         FROM (
             SELECT {part} AS part, a IS NOT NULL AND b IS NOT NULL AS shared, cluster,
                    round(sum(b - a), 9) AS total, count(*) AS size,
-                   greatest(sum(trials_a), sum(trials_b)) AS trials, sum(a) AS sum_a, sum(b) AS sum_b,
+                   round(sum(a), 12) AS total_a, round(sum(b), 12) AS total_b,
+                   greatest(sum(trials_a), sum(trials_b)) AS trials,
                    count(*) FILTER (b > a) AS fixed, count(*) FILTER (b < a) AS broken
             FROM ({cases}) GROUP BY ALL
         ) GROUP BY ALL""",
@@ -134,9 +151,8 @@ def _comparison(a: Side, b: Side, looks: Sequence[Json]) -> Comparison:
     left_out = sum(look["size"] * look["clusters"] for look in looks) - n
     if not n:
         return Comparison(a, b, 0, left_out, 0, 0, None, None, None)
-    fixed, broken, sum_a, sum_b = (
-        sum(look[key] for look in shared) for key in ("fixed", "broken", "sum_a", "sum_b")
-    )
+    fixed, broken = (sum(look[key] for look in shared) for key in ("fixed", "broken"))
+    sum_a, sum_b = (fsum(look[key] * look["clusters"] for look in shared) for key in ("total_a", "total_b"))
     paired = stats.paired_difference(
         [(look["total"], look["size"], look["clusters"]) for look in shared],
         single_trials=all(look["trials"] == 1 for look in shared),
@@ -230,6 +246,8 @@ def as_json(comparison: Comparison) -> Json:
         "mean_b": comparison.mean_b,
         "settings": a.settings,
         "variant": b.variant or a.variant,
+        "a_run": comparison.a.run or None,
+        "b_run": comparison.b.run or None,
         "significant": comparison.significant,
         "chosen_cases": comparison.a.chosen or comparison.b.chosen,
     }

@@ -30,6 +30,8 @@ class ArmScores:
     confusion: dict[str, dict[str, int]]
     """Observable trials by expected and given verdict, `no_verdict` last."""
     probe_confidence: float | None
+    probe_confidences: int = 0
+    """How many probe answers stated a confidence."""
 
 
 def arm_scores(db: Database, filters: Filters) -> list[ArmScores]:
@@ -42,9 +44,12 @@ def arm_scores(db: Database, filters: Filters) -> list[ArmScores]:
     )
     counts = {(cell["arm"], cell["expected"], cell["verdict"]): cell["n"] for cell in cells}
     means = db.rows(
-        f"SELECT arm, avg(confidence) AS mean FROM trials WHERE {where} AND {PROBE} GROUP BY arm", parameters
+        f"""SELECT arm, avg(confidence) AS mean, count(confidence) AS n
+            FROM trials WHERE {where} AND {PROBE} GROUP BY arm""",
+        parameters,
     )
     confidence = {row["arm"]: None if row["mean"] is None else round(row["mean"], 10) for row in means}
+    stated = {row["arm"]: row["n"] for row in means}
     return [
         ArmScores(
             arm,
@@ -57,6 +62,52 @@ def arm_scores(db: Database, filters: Filters) -> list[ArmScores]:
                 for expected in arm.labels
             },
             confidence.get(arm.id),
+            stated.get(arm.id, 0),
         )
         for arm in list_arms(db, filters)
     ]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    cases: int
+    fingerprint: int
+    """Equal for arms that have scored the same cases."""
+
+
+def coverage(db: Database, filters: Filters) -> dict[str, Coverage]:
+    """For each arm with a scored trial."""
+    where, parameters = filters.where()
+    rows = db.rows(
+        f"""SELECT arm, count(*) AS cases, bit_xor(hash(case_hash)) AS fingerprint
+            FROM (SELECT DISTINCT arm, case_hash FROM trials WHERE {where} AND {SCORED}) GROUP BY arm""",
+        parameters,
+    )
+    return {row["arm"]: Coverage(row["cases"], row["fingerprint"]) for row in rows}
+
+
+def cause_counts(db: Database, filters: Filters) -> dict[tuple[str, str], int]:
+    """Wrong observable trials by arm and cause."""
+    where, parameters = filters.where()
+    rows = db.rows(
+        f"""SELECT arm, cause, count(*) AS n FROM trials
+            WHERE {where} AND {OBSERVABLE} AND cause IS NOT NULL GROUP BY ALL""",
+        parameters,
+    )
+    return {(row["arm"], row["cause"]): row["n"] for row in rows}
+
+
+def cost_per_trial(db: Database, filters: Filters) -> dict[str, float]:
+    """Dollars for a scored trial, by arm. An arm with any unpriced reply has no entry."""
+    where, parameters = filters.where()
+    rows = db.rows(
+        f"""SELECT arm, sum(cost) / count(*) AS mean
+            FROM (SELECT run_id, trial, arm FROM trials WHERE {where} AND {SCORED})
+            LEFT JOIN (
+                SELECT run_id, trial, if(count(cost) = count(*), sum(cost), NULL) AS cost
+                FROM calls WHERE error IS NULL GROUP BY ALL
+            ) USING (run_id, trial)
+            GROUP BY arm HAVING count(cost) = count(*)""",
+        parameters,
+    )
+    return {row["arm"]: row["mean"] for row in rows}

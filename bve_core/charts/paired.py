@@ -1,6 +1,6 @@
 """Paired comparisons, one to a row or a point."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -136,6 +136,40 @@ def change_against_baseline_chart(name: str, rows: Sequence[PairRow], baseline: 
         "so some downward slope is expected anyway."
     )
     return Chart(name, "Do stronger models lose more?", figure, data, note)
+
+
+def cause_change_chart(
+    causes: Mapping[str, tuple[float, float]],
+    names: tuple[str, str],
+    links: Mapping[str, tuple[str, str]],
+    n: int,
+) -> Chart:
+    """`causes` and `links` hold each side's wrong cases and where they lead."""
+    figure = new_figure(130 + 44 * len(causes), f"Wrong cases, of {n:,}")
+    for side, colour in enumerate((BLUE, ORANGE)):
+        counts = [pair[side] for pair in causes.values()]
+        figure.add_bar(
+            x=counts,
+            y=list(range(len(causes))),
+            orientation="h",
+            name=plain(names[side]),
+            marker={"color": colour},
+            text=[f"{round(count, 1):,g}" for count in counts],
+            textposition="outside",
+            cliponaxis=False,
+            hoverinfo="x+name",
+            customdata=[[links[cause][side]] for cause in causes],
+        )
+    figure.update_xaxes(range=[0, 1.15 * max(map(max, causes.values()))])
+    _label_rows(
+        figure, [f"{cause.replace('_', ' ')}  ({round(b - a, 1):+,g})" for cause, (a, b) in causes.items()]
+    )
+    data = pd.DataFrame(
+        [(cause, a, b, b - a, n) for cause, (a, b) in causes.items()],
+        columns=["cause", "wrong_a", "wrong_b", "change", "n"],
+    )
+    note = "Counts over the cases that both sides have, with the change in brackets. Repeats are averaged."
+    return Chart("change-by-cause", "Change by cause", figure, data, note)
 
 
 def _tested(rows: Sequence[PairRow]) -> tuple[list[PairRow], pd.DataFrame]:

@@ -1,11 +1,17 @@
 """`bve report` and `bve compare`."""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bve_core.cli import options
+from bve_core.errors import InputError
+
+if TYPE_CHECKING:
+    from bve_core.analysis.compare import Comparison
+
+REGRESSION_EXIT = 3
 
 
 def report(
@@ -37,6 +43,18 @@ def compare(
     study: options.Study = "verdicts",
     a: Annotated[str | None, typer.Option("--a", help="The mode to measure against (default: free).")] = None,
     b: Annotated[str | None, typer.Option("--b", help="The mode to measure (default: sgr).")] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(
+            "--against", help="Compare runs, not modes: each model and mode with itself in this run."
+        ),
+    ] = None,
+    fail_on_regression: Annotated[
+        bool,
+        typer.Option(
+            "--fail-on-regression", help="Exit 3 on a significant loss, and 2 if there is nothing to compare."
+        ),
+    ] = False,
     corpus: options.CorpusFilter = None,
     model: options.ModelFilter = None,
     trap: options.TrapFilter = None,
@@ -44,8 +62,53 @@ def compare(
 ) -> None:
     """Compare two modes of each model, case by case."""
     from bve_core.analysis.compare import as_json as comparison_json
-    from bve_core.analysis.compare import compare_modes
+    from bve_core.analysis.compare import mode_comparisons, with_holm
+    from bve_core.analysis.filters import select
+    from bve_core.analysis.sides import run_comparisons
 
+    if against and (a or b):
+        raise InputError("--against compares runs, and --a and --b compare modes. Give one or the other.")
     db, filters = options.open_results(study, corpus, model, None, trap, run)
-    comparisons = compare_modes(db, filters, a, b)
-    typer.echo(json.dumps([comparison_json(comparison) for comparison in comparisons], indent=2))
+    if against:
+        baseline = select(db, study, runs=[against]).runs
+        if len(baseline) > 1:
+            raise InputError(f"Several runs are named {against!r}. Give one's id: {', '.join(baseline)}.")
+        attempted = run_comparisons(db, filters, baseline[0])
+    else:
+        attempted = mode_comparisons(db, filters, a, b)
+    tested = with_holm(attempted)
+    if as_json:
+        typer.echo(json.dumps([comparison_json(comparison) for comparison in tested], indent=2))
+    elif tested:
+        typer.echo("\n\n".join(_sentences(comparison, study) for comparison in tested))
+
+    gaps = [_sentences(comparison, study) for comparison in attempted if not comparison.paired]
+    need = f"the same mode in {against} and in another run" if against else "two modes with the same settings"
+    for kind, names in (("model", model), ("corpus", corpus)):
+        compared = {getattr(comparison.a.arm, kind) for comparison in attempted}
+        gaps += [
+            f"Nothing to compare for {name}: it takes {need}." for name in names or () if name not in compared
+        ]
+    if not attempted and not gaps:
+        gaps = [f"Nothing to compare: no model has {need}" + " among those asked for" * bool(a or b) + "."]
+    for gap in gaps:
+        typer.echo(gap, err=True)
+    if fail_on_regression:
+        _gate(tested, complete=not gaps)
+
+
+def _sentences(comparison: "Comparison", study: str) -> str:
+    from bve_core.views.findings import ACCURACY_WORDING, STUDY_WORDING, finding, method_note
+
+    wording = STUDY_WORDING.get(study, ACCURACY_WORDING)
+    return f"{finding(comparison, wording)}\n{method_note(comparison, wording)}".strip()
+
+
+def _gate(tested: "list[Comparison]", *, complete: bool) -> None:
+    if regressions := [comparison for comparison in tested if comparison.is_regression]:
+        for comparison in regressions:
+            typer.echo(f"Significant regression: {comparison.a.label} → {comparison.b.label}.", err=True)
+        raise typer.Exit(REGRESSION_EXIT)
+    if not complete:
+        raise InputError("--fail-on-regression cannot pass on a comparison that could not be made.")
+    typer.echo(f"No significant regression. Comparisons made: {len(tested)}.", err=True)

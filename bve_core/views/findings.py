@@ -33,13 +33,13 @@ STUDY_WORDING = {
 def finding(
     comparison: Comparison, wording: Wording = ACCURACY_WORDING, threshold: float = DEFAULT_THRESHOLD
 ) -> str:
-    """What changed, by how much, and whether the data can tell. `threshold` sizes a study when nothing did."""
+    """What changed and whether the data can tell. `threshold` is the smallest change of note."""
     context, a, b = side_names(comparison.a, comparison.b)
     paired = comparison.paired
     if paired is None:
         return f"{context}: {a} and {b} have no scored {wording.unit} in common, so nothing can be compared."
     moves = [(wording.rose, comparison.fixed), (wording.fell, comparison.broken)]
-    (first, most), (second, fewest) = moves if comparison.fixed > comparison.broken else moves[::-1]
+    (first, most), (second, fewest) = moves if comparison.fixed >= comparison.broken else moves[::-1]
     holm = (
         f", {p_text(comparison.p_holm)} after Holm over {comparison.family} comparisons"
         if comparison.family > 1 and comparison.p_holm is not None
@@ -49,7 +49,7 @@ def finding(
     p = p_text(paired.p)
     return (
         f"{context}: against {a}, {b} {first} {counted(most, wording.unit)} and {second} {fewest:,} "
-        f"of {comparison.n:,}: {points(paired.difference)} points of {wording.measure} "
+        f"(n = {comparison.n:,}): {points(paired.difference)} points of {wording.measure} "
         f"(95% CI {interval(paired.low, paired.high)}), {kind} p {p if p[0] == '<' else f'= {p}'}{holm}. "
         f"{_significance(comparison, paired, wording, threshold)}{_disagreement(comparison)}"
     )
@@ -186,21 +186,12 @@ def _significance(
             return "The difference is significant, and survives Holm."
         return "The difference is significant on its own, but does not survive Holm."
     size = abs(paired.difference) or threshold
-    needed = stats.cases_needed(size, paired.discordance)
+    needed = stats.cases_needed(size, paired.discordance, cluster_size=comparison.n / paired.clusters)
     target = "a difference of this size" if paired.difference else f"a difference of {size * 100:g} points"
-    if needed > comparison.n:
-        return (
-            f"The data can't tell: about {counted(needed, wording.unit)} would detect {target} (80% power)."
-        )
-    if paired.difference:
-        return f"The data can't tell: that takes at least {_more_clusters(comparison, paired):,} {wording.unit}s."
-    return f"No difference shows, with enough {wording.unit}s to detect {target} (80% power)."
-
-
-def _more_clusters(comparison: Comparison, paired: stats.PairedDifference) -> int:
-    """Where the approximation promises more than the exact test gave, count in clusters."""
-    needed = stats.cases_needed(abs(paired.difference), paired.discordance)
-    return max(comparison.n + 1, needed * comparison.n // paired.clusters)
+    if not paired.difference and needed <= comparison.n:
+        return f"No difference shows, with enough {wording.unit}s to detect {target} (80% power)."
+    more = counted(max(needed, comparison.n + 1), wording.unit)
+    return f"The data can't tell: about {more} would detect {target} (80% power)."
 
 
 def _disagreement(comparison: Comparison) -> str:

@@ -1,0 +1,130 @@
+"""What can be set against what: an arm, or one run of it, and the comparisons that share its Holm family."""
+
+from dataclasses import dataclass, replace
+
+from bve_core.analysis.arms import list_arms
+from bve_core.analysis.compare import Comparison, Side, compare, compare_modes, mode_pairs, with_holm
+from bve_core.analysis.filters import Filters, run_names
+from bve_core.records import Json
+from bve_core.store.database import Database
+
+
+@dataclass(frozen=True)
+class Selection:
+    comparison: Comparison
+    family: list[Comparison]
+    """Those that Holm ran over, the comparison among them; empty when it shares no case."""
+
+
+def list_sides(db: Database, filters: Filters) -> list[Side]:
+    """Each arm, then its single runs where it has several, and its reruns."""
+    runs, names = _arm_runs(db, filters), run_names(db, filters.study)
+    if not runs:
+        return []
+    # Arms are named as the other pages name them; those that only a rerun has are added.
+    every_run = tuple(sorted({row["run_id"] for row in runs}))
+    counted = {arm.id: arm for arm in list_arms(db, filters)}
+    only_reruns = {row["arm"] for row in runs} - set(counted)
+    arms = {arm.id: arm for arm in list_arms(db, filters.but(runs=every_run))} if only_reruns else {}
+    sides = []
+    for arm in (arms | counted).values():
+        own = [row for row in runs if row["arm"] == arm.id]
+        pooled = [row for row in own if filters.runs or not row["rerun"]]
+        whole = Side.of(arm, filters)
+        if pooled:
+            sides.append(replace(whole, chosen=any(row["rerun"] for row in pooled)))
+        sides += [
+            Side(arm, whole.filters.but(runs=(row["run_id"],)), names[row["run_id"]], row["rerun"])
+            for row in own
+            if [row] != pooled
+        ]
+    return sides
+
+
+def default_sides(db: Database, filters: Filters) -> tuple[str, str] | None:
+    """The ids of the pair of modes with the smallest p, else of two sides on one corpus."""
+    if family := compare_modes(db, filters):
+        first = min(family, key=lambda comparison: comparison.paired.p if comparison.paired else 1)
+        return first.a.id, first.b.id
+    sides = list_sides(db, filters)
+    pairs = [(a, b) for position, a in enumerate(sides) for b in sides[position + 1 :]]
+    if not pairs:
+        return None
+    a, b = min(pairs, key=lambda pair: (pair[0].arm.corpus != pair[1].arm.corpus, bool(pair[0].run)))
+    return a.id, b.id
+
+
+def select_sides(db: Database, filters: Filters, a: Side, b: Side) -> Selection:
+    """Two modes of a model get the family that Overview and `bve compare` give them. Others stand alone."""
+    if not (a.run or b.run):
+        for first, second in ((None, None), (a.arm.mode, b.arm.mode)):
+            pairs = {(x.id, y.id) for x, y in mode_pairs(db, filters, first, second)}
+            if not pairs & {(a.id, b.id), (b.id, a.id)}:
+                continue
+            family = compare_modes(db, filters, first, second)
+            if (a.id, b.id) not in pairs:
+                family = with_holm([compare(db, member.b, member.a) for member in family])
+            for member in family:
+                if (member.a.id, member.b.id) == (a.id, b.id):
+                    return Selection(member, family)
+    comparison = compare(db, _apart(db, filters, a, b), _apart(db, filters, b, a))
+    return Selection(comparison, with_holm([comparison]))
+
+
+def run_comparisons(db: Database, filters: Filters, baseline: str) -> list[Comparison]:
+    """Each model and mode of the filtered runs against itself in the run `baseline`, before Holm."""
+    names, runs = run_names(db, filters.study), _arm_runs(db, filters)
+    later = [row for row in runs if row["run_id"] != baseline and (filters.runs or not row["rerun"])]
+    if not later:
+        return []
+    after = filters.but(runs=tuple(sorted({row["run_id"] for row in later})))
+    before = filters.but(runs=(baseline,))
+    baseline_is_rerun = any(row["rerun"] for row in _arm_runs(db, before))
+    arms = list_arms(db, filters.but(runs=(baseline, *after.runs)))
+    old = {arm.id for arm in list_arms(db, before)}
+    comparisons = []
+    for arm in arms:
+        own = [row for row in later if row["arm"] == arm.id]
+        if arm.is_rule or not own:
+            continue
+        b = Side(
+            arm,
+            after.but(arms=(arm.id,), runs=tuple(row["run_id"] for row in own)),
+            " + ".join(names[row["run_id"]] for row in own),
+            any(row["rerun"] for row in own),
+        )
+        # A reworded prompt or another setting is a new arm, and is what a regression check is for.
+        namesakes = [x for x in arms if (x.corpus, x.model, x.mode) == (arm.corpus, arm.model, arm.mode)]
+        for earlier in [arm] if arm.id in old else [x for x in namesakes if x.id in old]:
+            a = Side(earlier, before.but(arms=(earlier.id,)), names[baseline], baseline_is_rerun)
+            comparisons.append(compare(db, a, b))
+    return comparisons
+
+
+def _apart(db: Database, filters: Filters, side: Side, other: Side) -> Side:
+    """An arm that is set against one of its own runs gives that run up: no trial may be on both sides."""
+    if side.run or not other.run or side.arm.id != other.arm.id:
+        return side
+    pooled = [
+        r for r in _arm_runs(db, filters) if r["arm"] == side.arm.id and (filters.runs or not r["rerun"])
+    ]
+    rest = [row for row in pooled if row["run_id"] not in other.filters.runs]
+    return replace(
+        side,
+        filters=side.filters.but(runs=tuple(row["run_id"] for row in rest)),
+        chosen=any(row["rerun"] for row in rest),
+    )
+
+
+def _arm_runs(db: Database, filters: Filters) -> list[Json]:
+    """The runs of each arm, oldest first. Unless the filters name runs, reruns are among them."""
+    unarchived = db.rows(
+        "SELECT run_id FROM runs WHERE run_id NOT IN (SELECT run_id FROM archived) ORDER BY 1"
+    )
+    runs = filters.runs or tuple(row["run_id"] for row in unarchived)
+    where, parameters = filters.but(runs=runs).where()
+    return db.rows(
+        f"""SELECT arm, run_id, rerun FROM (SELECT DISTINCT arm, run_id FROM trials WHERE {where})
+            JOIN runs USING (run_id) ORDER BY created, run_id, arm""",
+        parameters,
+    )

@@ -1,0 +1,17 @@
+from bve_core.analysis.changes import changed_cases
+from bve_core.ui.comparing import choose_sides, show_changed_case
+from bve_core.ui.frame import open_page
+from bve_core.views import compare
+
+with open_page("Compare", "Is the difference real, and which cases were fixed or broken?") as page:
+    page.need_trials()
+    selection, threshold = choose_sides(page)
+    comparison = selection.comparison
+    changed = changed_cases(page.db, comparison.a, comparison.b)
+    for label, rows in compare.case_sets(changed).items():
+        if rows:
+            page.case_sets[label] = [row["case_hash"] for row in rows]
+
+    page.show(compare.summary(selection, threshold))
+    show_changed_case(page, comparison, changed)
+    page.show(compare.evidence(page.db, selection, threshold))
