@@ -1,0 +1,111 @@
+"""Runs as wholes: what was planned, what became of it, and every attempt."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.usage import PROMPT_TOKENS
+from bve_core.records import STATUSES, UNSCORED, Json, Run, Status
+from bve_core.store.database import Database
+from bve_core.store.journal import Journal
+
+ATTEMPTS_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    journal: Journal
+    example: bool
+    archived: bool
+    counts: dict[Status, int]
+    """They add up to the plan: a trial whose line was lost counts as pending."""
+    unjudged: int
+    attempts: int
+    errors: int
+    cost: float | None
+    unpriced: int
+
+    @property
+    def run(self) -> Run:
+        return self.journal.run
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(self.run.corpus.study, runs=(self.run.id,))
+
+    @property
+    def unfinished(self) -> int:
+        return sum(self.counts[status] for status in UNSCORED) + self.unjudged
+
+
+def list_runs(db: Database, filters: Filters | None = None) -> list[RunInfo]:
+    """The runs of every study, newest first, reruns and archived ones too: those with a filtered trial."""
+    counts = ", ".join(f"count(*) FILTER (status = '{status}') AS {status}" for status in STATUSES)
+    rows = db.rows(
+        f"""SELECT * EXCLUDE (folded_bytes, folded_lines, fingerprint),
+                   run_id IN (SELECT run_id FROM archived) AS is_archived
+            FROM runs
+            LEFT JOIN (SELECT run_id, {counts}, count(*) FILTER (waiting) AS unjudged
+                       FROM trials GROUP BY run_id) USING (run_id)
+            LEFT JOIN (SELECT run_id, count(*) AS attempts, count(*) - count(finish) AS errors,
+                              sum(cost) AS cost, count(finish) FILTER (cost IS NULL) AS unpriced
+                       FROM calls GROUP BY run_id) USING (run_id)
+            ORDER BY created DESC, run_id"""
+    )
+    if filters and filters != Filters(filters.study):
+        kept = set()
+        for study in {row["study"] for row in rows}:
+            runs = filters.runs or tuple(row["run_id"] for row in rows)
+            where, parameters = filters.but(study=study, runs=runs).where()
+            found = db.rows(f"SELECT DISTINCT run_id FROM trials WHERE {where}", parameters)
+            kept |= {row["run_id"] for row in found}
+        rows = [row for row in rows if row["run_id"] in kept]
+    return [_info(row) for row in rows]
+
+
+def find_run(db: Database, run_id: str) -> RunInfo | None:
+    return next((info for info in list_runs(db) if info.run.id == run_id), None)
+
+
+def run_notes(db: Database, run_id: str) -> list[Json]:
+    """Each distinct note with the last time that it was made, oldest first."""
+    return db.rows(
+        """SELECT kind, text, max(noted_at) AS noted_at FROM notes WHERE run_id = ? AND text <> ''
+           GROUP BY ALL ORDER BY max(line)""",
+        [run_id],
+    )
+
+
+def run_attempts(db: Database, run_id: str, *, only_errors: bool = False, sheet: int = 0) -> list[Json]:
+    return db.rows(
+        f"""SELECT shown.*, case_id, mode FROM (
+                SELECT run_id, trial, line, step, attempt, role, model, called_at, prompt_hash, error,
+                       latency, cost, finish, served_model, {PROMPT_TOKENS} AS prompt_tokens, output_tokens
+                FROM calls WHERE run_id = $1 AND (finish IS NULL OR NOT $2) ORDER BY line LIMIT $3 OFFSET $4
+            ) AS shown LEFT JOIN (SELECT * FROM trials WHERE run_id = $1) USING (trial) ORDER BY line""",
+        [run_id, only_errors, ATTEMPTS_SHOWN, sheet * ATTEMPTS_SHOWN],
+    )
+
+
+def corpus_hash(db: Database, run_id: str) -> tuple[int, str]:
+    """How many cases a run has, and one hash of all of theirs: equal for runs on the same cases."""
+    [row] = db.rows(
+        """SELECT count(*) AS n,
+                  sha256(coalesce(string_agg(case_hash, '' ORDER BY case_hash), ''))[:16] AS hash
+           FROM (SELECT DISTINCT case_hash FROM trials WHERE run_id = ?)""",
+        [run_id],
+    )
+    return row["n"], row["hash"]
+
+
+def _info(row: Json) -> RunInfo:
+    counts: dict[Status, int] = {status: row[status] or 0 for status in STATUSES}
+    counts["pending"] += max(0, row["planned"] - sum(counts.values()))
+    return RunInfo(
+        Journal(Path(row["path"]), Run.model_validate_json(row["header"])),
+        row["example"],
+        row["is_archived"],
+        counts,
+        cost=row["cost"],
+        **{name: row[name] or 0 for name in ("unjudged", "attempts", "errors", "unpriced")},
+    )

@@ -1,0 +1,176 @@
+"""Planning and starting a rerun of chosen cases."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from bve_core.analysis.reruns import ORIGIN, Source
+from bve_core.config import load_config
+from bve_core.errors import InputError
+from bve_core.providers import is_rule
+from bve_core.records import Case, Corpus, CorpusInfo, Mode, Settings, content_hash
+from bve_core.runner.estimate import Estimate, estimate
+from bve_core.runner.jobs import check_writable, jobs, spawn
+from bve_core.runner.offers import Offer
+from bve_core.runner.plan import Plan, available_modes, check_access, default_name, plan_run
+from bve_core.runner.trial import first_request
+from bve_core.store.journal import Line, Note
+from bve_core.store.jsonl import now
+from bve_core.store.reader import Entry, SavedMode, remember
+from bve_core.store.results import Results
+from bve_core.studies import get_study
+
+UNSAFE = "unsafe_no_sandbox"
+# Rules make no calls, so the cap does not bound them.
+MOST_TRIALS = 20_000
+_LONGEST_NAME, _LONGEST_INSTRUCTIONS = 40, 20_000
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """One run for each server that the chosen models are on."""
+
+    parts: tuple[tuple[Plan, str | None], ...]
+    origin: Note
+    differences: tuple[str, ...]
+    """Where it could not keep the original's settings."""
+
+    def estimate(self) -> Estimate:
+        each = [estimate(plan.run, plan.cases, base_url) for plan, base_url in self.parts]
+        return Estimate(
+            trials=sum(part.trials for part in each),
+            calls=sum(part.calls for part in each),
+            dollars=sum(part.dollars for part in each),
+            unpriced=tuple(dict.fromkeys(model for part in each for model in part.unpriced)),
+            may_cost=any(part.may_cost for part in each),
+        )
+
+
+def plan_rerun(
+    source: Source,
+    cases: Sequence[Case],
+    chosen: Sequence[Offer],
+    offered: Sequence[Offer],
+    modes: Sequence[Mode],
+    repeats: int,
+    token: str,
+) -> Rerun:
+    """The token stands for one filling of the form: plans with the same token are started only once."""
+    if not chosen or not modes:
+        raise InputError("Choose at least one model and one mode.")
+    servers: dict[str | None, list[str]] = defaultdict(list)
+    for offer in chosen:
+        if not is_rule(offer.model):
+            servers[offer.base_url].append(offer.model)
+    servers[next(iter(servers), None)] += [offer.model for offer in chosen if is_rule(offer.model)]
+    corpus, parts, differences = Corpus(info=source.corpus, cases=tuple(cases)), [], []
+    for position, (base_url, models) in enumerate(servers.items()):
+        settings, dropped = _inherit(source.settings, base_url, offered)
+        run_id = content_hash([token, position])[:12]
+        name = default_name("rerun", run_id)
+        plan = plan_run(
+            corpus,
+            models,
+            modes,
+            settings=settings,
+            repeats=repeats,
+            name=name,
+            base_url=base_url,
+            rerun=True,
+        )
+        parts.append((Plan(plan.run.model_copy(update={"id": run_id}), plan.cases, repeats), base_url))
+        differences += dropped
+    origin = Note(
+        at=now(),
+        kind=ORIGIN,
+        text=f"Asks again about cases from {', '.join(run.name for run in source.runs)}.",
+        data={"runs": [run.id for run in source.runs], "arms": list(source.arms)},
+    )
+    return Rerun(tuple(parts), origin, tuple(dict.fromkeys(differences)))
+
+
+def check_size(planned: Estimate) -> None:
+    cap = load_config().rerun_cap
+    if planned.calls > cap:
+        raise InputError(
+            f"{planned.calls:,} calls is over the cap of {cap:,}. Choose fewer cases, models, modes or "
+            "repeats, or raise rerun_cap in bve.toml."
+        )
+    if planned.trials > max(cap, MOST_TRIALS):
+        raise InputError(f"A rerun holds at most {MOST_TRIALS:,} trials. Use bve run for more.")
+
+
+def start_rerun(results: Results, rerun: Rerun) -> None:
+    check_writable()
+    check_size(rerun.estimate())
+    for plan, base_url in rerun.parts:
+        check_access(plan.run, base_url)
+    with results.lock("jobs"):
+        if results.find(rerun.parts[0][0].run.id):
+            return
+        earlier = [job for job in jobs(results) if (progress := job.progress()) and progress.rerun]
+        if any(job.is_alive() for job in earlier):
+            raise InputError("A rerun is still going. Wait for it, or cancel it.")
+        for job in earlier:
+            job.dismiss()
+        for plan, base_url in rerun.parts:
+            spawn(results, results.create(plan.run, chain([Line(note=rerun.origin)], plan.lines())), base_url)
+
+
+def mode_choices(source: Source, case: Case, results: Results) -> dict[str, Mode]:
+    """By label: the original's modes as they were worded then, and today's."""
+    found: dict[str, Mode] = {}
+    for mode in (*source.modes, *available_modes(source.corpus, results).values()):
+        if mode not in found.values() and can_ask(source.corpus, case, mode, source.settings):
+            found[f"{mode.name} (prompt {mode.hash[:6]})" if mode.name in found else mode.name] = mode
+    return found
+
+
+def can_ask(corpus: CorpusInfo, case: Case, mode: Mode, settings: Settings) -> bool:
+    """An imported mode may be only a name, and a journal from elsewhere may hold anything."""
+    try:
+        first_request(get_study(corpus.study), case.shown, mode, settings)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return False
+    return True
+
+
+def save_mode(
+    results: Results, corpus: CorpusInfo, base: Mode, name: str, instructions: str, used: Sequence[str]
+) -> Mode:
+    """`used` are the names of modes that have results, which may come from a colleague's journal."""
+    check_writable()
+    name, instructions = name.strip(), instructions.strip()
+    if not (0 < len(name) <= _LONGEST_NAME and name[0].isalnum() and all(map(_fits_a_name, name))):
+        raise InputError(f"Name the mode with up to {_LONGEST_NAME} letters, digits, dots or hyphens.")
+    if instructions == base.settings["instructions"].strip():
+        raise InputError(f"The instructions are still those of {base.name}. Edit them first.")
+    if len(instructions) > _LONGEST_INSTRUCTIONS:
+        raise InputError(f"The instructions are longer than {_LONGEST_INSTRUCTIONS:,} characters.")
+    mode = Mode(name=name, settings=base.settings | {"instructions": instructions})
+    with results.lock("modes"):
+        known = available_modes(corpus, results)
+        if known.get(name) == mode:
+            return mode
+        if name.casefold() in {taken.casefold() for taken in (*known, *used)}:
+            raise InputError(f"A mode named {name!r} exists, and is never overwritten. Choose another name.")
+        remember(results, Entry(saved_mode=SavedMode(study=corpus.study, corpus=corpus.name, mode=mode)))
+    return mode
+
+
+def _fits_a_name(character: str) -> bool:
+    return character.isalnum() or character in "._-"
+
+
+def _inherit(
+    settings: Settings, base_url: str | None, offered: Sequence[Offer]
+) -> tuple[Settings, list[str]]:
+    dropped, judge = [], settings.judge
+    if settings.options.get(UNSAFE):
+        dropped.append("The original ran code with no sandbox. A rerun always uses one.")
+    if judge and not any((offer.model, offer.base_url) == (judge, base_url) for offer in offered):
+        dropped.append(f"The judge, {judge}, is not configured on the same server, so there will be none.")
+        judge = None
+    options = {name: value for name, value in settings.options.items() if name != UNSAFE}
+    return settings.model_copy(update={"judge": judge, "options": options}), dropped

@@ -1,0 +1,93 @@
+"""The process that finishes a run for the app. `jobs.spawn` starts it."""
+
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from bve_core.errors import InputError
+from bve_core.providers.access import Redactor
+from bve_core.runner.jobs import Job, Order, Progress
+from bve_core.store.journal import Journal
+from bve_core.store.results import Results
+
+CANCELLED = "Cancelled from the app. Finished trials are kept."
+_WATCH_SECONDS = 0.2
+
+
+class Worker:
+    def __init__(self, order: Order) -> None:
+        self.order, self.results = order, Results(order.results)
+        self.journal = Journal.open(order.journal)
+        self.job, run = Job.of(self.results, self.journal), self.journal.run
+        self.progress = Progress(run_id=run.id, name=run.name, rerun=run.rerun, planned=run.planned)
+        self._over = threading.Event()
+
+    def main(self) -> None:
+        # A server that was started in the background passes on an ignored Ctrl-C.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with self.job.lock().acquire(timeout=5):
+            self.job.report(self.progress)
+            print("ready", flush=True)
+            problem = self._outcome()
+            self._update(ended=True, problem=problem)
+            self.job.report(self.progress)
+            if problem:
+                self._note(problem)
+
+    def _outcome(self) -> str | None:
+        watcher = threading.Thread(target=self._watch, daemon=True)
+        try:
+            try:
+                watcher.start()
+                self._finish_run()
+            finally:
+                signal.signal(signal.SIGINT, signal.SIG_IGN)
+        except KeyboardInterrupt:
+            return CANCELLED
+        except Exception as error:
+            # Nobody reads this process's terminal, so even our own faults must reach the page.
+            said = str(error) if isinstance(error, InputError) else f"Stopped by a fault: {error!r:.500}"
+            return Redactor(self.order.base_url)(said)
+        finally:
+            self._over.set()
+            watcher.join()
+        return None
+
+    def _finish_run(self) -> None:
+        from bve_core.runner.execute import Observer, execute
+        from bve_core.runner.launch import Launch
+
+        order = self.order
+        observer = Observer(
+            on_start=lambda done, planned: self._update(done=done),
+            on_trial=lambda state: self._update(done=min(self.progress.done + 1, self.progress.planned)),
+        )
+        if self.journal.run.rerun:
+            # A rerun keeps the original's wording on purpose, even where today's mode differs.
+            execute(self.journal, base_url=order.base_url, budget=order.budget, observer=observer)
+        else:
+            Launch(self.results, order.base_url, budget=order.budget, observer=observer).resume(self.journal)
+
+    def _watch(self) -> None:
+        reported = self.progress
+        while not self._over.wait(_WATCH_SECONDS):
+            if self.job.is_cancelled():
+                return os.kill(os.getpid(), signal.SIGINT)
+            if self.progress is not reported:
+                self.job.report(reported := self.progress)
+
+    def _update(self, **changes: Any) -> None:
+        self.progress = self.progress.model_copy(update=changes)
+
+    def _note(self, problem: str) -> None:
+        from bve_core.runner.execute import recording
+
+        with suppress(InputError), recording(self.journal) as recorder:
+            recorder.note("warning", problem)
+
+
+if __name__ == "__main__":
+    Worker(Order.model_validate_json(sys.stdin.buffer.read())).main()

@@ -1,0 +1,178 @@
+"""The sidebar's rerun form. It is imported and drawn only when it is open."""
+
+import uuid
+
+import streamlit as st
+
+from bve_core.analysis.arms import settings_text
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.reruns import (
+    Selection,
+    Source,
+    broken_cases,
+    case_hashes,
+    sources,
+    stored_cases,
+    used_models,
+    used_modes,
+)
+from bve_core.analysis.trials import TrialQuery
+from bve_core.config import load_config
+from bve_core.errors import InputError
+from bve_core.providers import is_rule
+from bve_core.records import Case, Mode, content_hash
+from bve_core.runner.offers import Offer, has_key, offers
+from bve_core.runner.rerun import Rerun, check_size, mode_choices, plan_rerun, save_mode, start_rerun
+from bve_core.ui import text
+from bve_core.ui.frame import Page
+
+THIS_TRIAL, SAMPLE, FILTERED = "This trial", "A small sample", "The filtered cases"
+WRONG, BROKEN = "The wrong cases", "The broken cases"
+_MOST_CASES = 2_000
+_NONE_FOUND = {
+    WRONG: "No filtered trial is wrong.",
+    BROKEN: "No case is broken: none does worse in another mode than in the plain one.",
+}
+_ADD_A_MODEL = (
+    "To add Claude models, set ANTHROPIC_API_KEY and start the app again. "
+    "To add a local server, name it under [endpoints] in bve.toml. Rules and local servers need no key."
+)
+
+
+@st.fragment
+def rerun_form(page: Page) -> None:
+    try:
+        _form(page)
+    except InputError as error:
+        text.show(str(error), "warning")
+
+
+def _form(page: Page) -> None:
+    names = [THIS_TRIAL] * bool(page.trial) + [*page.case_sets, SAMPLE, FILTERED, WRONG, BROKEN]
+    which = st.selectbox("Cases", list(dict.fromkeys(names)), key=f"rerun-cases-{page.title}")
+    selection = _selection(page, which)
+    found = sources(page.db, selection)
+    if not found:
+        text.show(_NONE_FOUND.get(which, "There are no such cases under these filters."), "note")
+        return
+    source = found[0]
+    if len(found) > 1:
+        labelled = {_source_label(each): each for each in reversed(found)}
+        source = labelled[st.selectbox("Corpus and settings", list(reversed(labelled)))]
+    cases = _cases(page, selection, source, is_sample=which == SAMPLE)
+
+    # The choices start afresh from the originals whenever those change.
+    key = content_hash([source.arms, source.corpus.name])
+    offered = offers(source.corpus, used_models(page.db))
+    models = _choose_models(source, offered, key)
+    modes = _choose_modes(page, source, cases[0], key)
+    if modes is None:
+        return
+    repeats = st.number_input("Repeats", min_value=1, max_value=100, key="rerun-repeats")
+    if not models or not modes:
+        text.show("Choose at least one model and one mode.", "note")
+        return
+    token = st.session_state.setdefault("rerun-token", uuid.uuid4().hex)
+    _offer_start(page, plan_rerun(source, cases, models, offered, modes, repeats, token), len(cases), token)
+
+
+def _selection(page: Page, which: str) -> Selection:
+    if which == THIS_TRIAL and page.trial:
+        row = page.trial.row
+        return Selection(
+            Filters(row["study"], runs=(row["run_id"],), arms=(row["arm"],)), cases=(row["case_hash"],)
+        )
+    if which in page.case_sets:
+        return Selection(page.filters, cases=tuple(page.case_sets[which]))
+    if which == BROKEN:
+        return broken_cases(page.db, page.filters)
+    wrong = {"outcome": "wrong"} if which == WRONG else {}
+    return Selection(page.filters, TrialQuery(**vars(page.query) | wrong))
+
+
+def _source_label(source: Source) -> str:
+    settings = settings_text(source.settings.chosen())
+    return f"{source.corpus.name} ({settings})" if settings else source.corpus.name
+
+
+def _cases(page: Page, selection: Selection, source: Source, *, is_sample: bool) -> list[Case]:
+    most = max(_MOST_CASES, load_config().rerun_cap)
+    limit = st.number_input("Sample size", 1, most, 5, key="rerun-sample") if is_sample else most + 1
+    hashes = case_hashes(page.db, selection, source, limit)
+    if len(hashes) > most:
+        raise InputError(f"That is more than {most:,} cases. Narrow the filters, or take a sample.")
+    return stored_cases(page.db, hashes)
+
+
+def _choose_models(source: Source, offered: list[Offer], key: str) -> list[Offer]:
+    by_label = {offer.label: offer for offer in offered}
+    # Where several servers have an original's model, the one that answered it comes first.
+    addresses = {run.base_url for run in source.runs}
+    ranked = sorted(offered, key=lambda offer: offer.base_url not in addresses)
+    same = {model: next((o.label for o in ranked if o.model == model), None) for model in source.models}
+    subjects = [model for model in source.models if not is_rule(model)] or source.models
+    default = [label for model in subjects if (label := same[model])]
+    chosen = st.multiselect("Models", list(by_label), default, key=f"rerun-models-{key}", select_all=False)
+    if missing := [model for model, label in same.items() if label is None]:
+        text.show(f"Not configured here: {', '.join(missing)}.", "note")
+    if not has_key("anthropic"):
+        text.show(_ADD_A_MODEL, "note")
+    return [by_label[label] for label in chosen if label in by_label]
+
+
+def _choose_modes(page: Page, source: Source, case: Case, key: str) -> list[Mode] | None:
+    """None while a mode is being edited."""
+    choices, state = mode_choices(source, case, page.db.results), f"rerun-modes-{key}"
+    originals = {mode.name for mode in source.modes}
+    if saved := st.session_state.pop("rerun-saved-mode", None):
+        st.session_state[state] = [label for label, mode in choices.items() if mode == saved]
+    st.session_state.setdefault(state, [label for label in choices if label in originals])
+    chosen = [
+        choices[label]
+        for label in st.multiselect("Modes", list(choices), key=state, select_all=False)
+        if label in choices
+    ]
+    if saved:
+        text.show(f"Saved the mode {saved.name}, and chose it.", "note")
+    editable = [mode for mode in chosen if isinstance(mode.settings.get("instructions"), str)]
+    editing = f"rerun-edit-{content_hash([mode.hash for mode in editable])}"
+    if editable and st.toggle("Edit the instructions", key=editing):
+        _edit_mode(page, source, editable)
+        # Starting now would run the old wording while the new one is on screen.
+        text.show("Save the edit, or turn editing off, to start.", "note")
+        return None
+    return chosen
+
+
+def _edit_mode(page: Page, source: Source, modes: list[Mode]) -> None:
+    base = modes[0]
+    if len(modes) > 1:
+        base = modes[st.selectbox("Start from", range(len(modes)), format_func=lambda i: modes[i].name)]
+    with st.form(f"rerun-editor-{base.hash}", border=False):
+        instructions = st.text_area("Instructions", base.settings["instructions"], height=180)
+        name = st.text_input("Name of the new mode", f"{base.name}-edited")
+        is_submitted = st.form_submit_button("Save as a new mode", width="stretch")
+    if is_submitted:
+        taken = used_modes(page.db, source.corpus)
+        saved = save_mode(page.db.results, source.corpus, base, name, instructions, taken)
+        st.session_state["rerun-saved-mode"] = saved
+        st.rerun()
+
+
+def _offer_start(page: Page, rerun: Rerun, cases: int, token: str) -> None:
+    planned, refusal = rerun.estimate(), None
+    cap = f" The cap is {load_config().rerun_cap:,} calls." if planned.calls else ""
+    text.show(f"{cases:,} {'case' if cases == 1 else 'cases'}, {planned}{cap}", "finding")
+    for difference in rerun.differences:
+        text.show(difference, "warning")
+    try:
+        check_size(planned)
+    except InputError as error:
+        text.show(refusal := str(error), "warning")
+    if st.button(
+        "Start", key=f"rerun-start-{token}", type="primary", width="stretch", disabled=bool(refusal)
+    ):
+        start_rerun(page.db.results, rerun)
+        st.session_state.pop("rerun-token", None)
+        st.session_state["rerun-started"] = True
+        st.rerun()

@@ -1,0 +1,93 @@
+"""What a reader can do to a run on the Runs page."""
+
+import streamlit as st
+
+from bve_core.analysis.runs import ATTEMPTS_SHOWN, RunInfo
+from bve_core.errors import InputError
+from bve_core.runner.adopt import LIMIT_MB, adopt_journal
+from bve_core.runner.manage import estimate_resume, resume, set_archived
+from bve_core.ui import text, url
+from bve_core.ui.frame import Page
+from bve_core.views.runs import attempts_table
+
+
+def open_journal(page: Page) -> None:
+    # A new key empties the uploader, so that one file is taken in once.
+    key = f"journal-{st.session_state.setdefault('journals-opened', 0)}"
+
+    def adopt() -> None:
+        if upload := st.session_state[key]:
+            st.session_state["journals-opened"] += 1
+            try:
+                run = adopt_journal(page.db, upload.getvalue(), upload.name).run
+            except InputError as error:
+                st.session_state["journal-news"] = f"Nothing was added. {error}", "warning"
+            else:
+                st.session_state["journal-news"] = (
+                    f"Added {run.name}, with {run.planned:,} trials.",
+                    "finding",
+                )
+                url.set_parameter("show", run.id)
+
+    with st.expander("Open a colleague's journal", icon=":material/upload:"):
+        st.file_uploader(
+            "A run's journal, from results/runs on their machine. Its trials join your figures.",
+            key=key,
+            on_change=adopt,
+            max_upload_size=LIMIT_MB,
+        )
+    if news := st.session_state.pop("journal-news", None):
+        text.show(*news)
+
+
+def show_actions(page: Page, info: RunInfo, *, is_going: bool) -> None:
+    run, results = info.run, page.db.results
+    with st.container(horizontal=True):
+        if info.unfinished and st.button("Resume…", type="primary", disabled=is_going):
+            _confirm_resume(page, info)
+        st.button(
+            "Restore" if info.archived else "Archive",
+            help="An archived run leaves every figure. Its journal is kept, and it can be restored.",
+            on_click=set_archived,
+            args=[results, run.id, not info.archived],
+        )
+        path = info.journal.path
+        st.download_button("Download the journal", path.read_bytes, path.name, "application/jsonl")
+
+
+@st.dialog("Resume the run")
+def _confirm_resume(page: Page, info: RunInfo) -> None:
+    results, run = page.db.results, info.run
+    try:
+        rest = estimate_resume(results, info.journal)
+        text.show(f"Left in {run.name}: {rest}", "finding")
+        if run.delivery == "batch":
+            text.show("Batches that are out are collected, and only the rest is sent and paid for.", "note")
+        budget = None
+        if rest.dollars and not rest.unpriced:
+            budget = st.number_input(
+                "Stop at this many dollars, for the whole run",
+                min_value=0.0,
+                value=None,
+                placeholder="No limit",
+                help="A budget that the run was started with does not carry over.",
+            )
+        if st.button("Resume now", type="primary"):
+            resume(results, info.journal, budget)
+            st.rerun()
+    except InputError as error:
+        text.show(str(error), "warning")
+
+
+def show_attempts(page: Page, info: RunInfo) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        only_errors = bool(info.errors) and st.toggle(f"Only the {info.errors:,} without a reply")
+        total = info.errors if only_errors else info.attempts
+        sheets, sheet = -(-total // ATTEMPTS_SHOWN), 1
+        if sheets > 1:
+            key = f"attempts-{info.run.id}-{only_errors}"
+            sheet = st.number_input(f"Page, of {sheets:,}", 1, sheets, key=key, width=160)
+    if total:
+        page.show([attempts_table(page.db, info, only_errors=only_errors, sheet=sheet - 1)])
+    else:
+        text.show("No call has been made yet.", "note")
