@@ -12,7 +12,7 @@ from bve_core.analysis.filters import Filters, damage, describe, refusals, run_n
 from bve_core.analysis.trials import TrialDetail, TrialQuery, count_trials
 from bve_core.errors import InputError
 from bve_core.store.database import Database
-from bve_core.ui import sidebar, text
+from bve_core.ui import rerun, sidebar, text
 from bve_core.ui.render import render
 from bve_core.views.blocks import Block
 
@@ -81,7 +81,11 @@ def open_page(title: str, question: str, study: str = "verdicts") -> Iterator[Pa
             page = Page(title, db, sidebar.filters(db, study))
         for problem in (*refusals(db), *damage(db)):
             text.show(f"Left out of every figure: {problem}", "warning")
+        with st.container():
+            rerun.show_jobs(page)
         with suppress(_PageEnds):
             yield page
+        with st.sidebar:
+            rerun.sidebar_form(page)
     except InputError as error:
         text.show(str(error), "warning")
