@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from bve_core.analysis.filters import Filters
+from bve_core.analysis.twins import PAIRED, PROBE_TWIN
 from bve_core.records import NO_VERDICT, Json, Reply, Request, Run
 from bve_core.store.database import Database
 
@@ -36,6 +37,9 @@ class TrialQuery:
     expected: str | None = _narrows("expected = ?", "Truth")
     probe: str | None = _narrows(
         "list_contains([coalesce(probe, 'observable'), if(probe IS NULL, '', 'any')], ?)", "Probe"
+    )
+    twin: str | None = _narrows(
+        f"CASE ? WHEN 'any' THEN {PAIRED} WHEN 'tempting' THEN {PROBE_TWIN} END", "Twin"
     )
     mismatch: str | None = _narrows(
         "list_contains([if(mismatch, 'yes', if(NOT mismatch, 'no', '')), mismatch_kind], ?)", "Mismatch"

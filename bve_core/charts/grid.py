@@ -29,8 +29,10 @@ def grid(
     row_title: str,
     column_title: str,
     row_height: int = 44,
+    row_names: Sequence[str] = (),
+    column_names: Sequence[str] = (),
 ) -> go.Figure:
-    """Texts are escaped here; a newline in one breaks the line."""
+    """Texts are escaped here; a newline in one breaks the line. Names, if given, are shown in place of keys."""
 
     def shown(text: str) -> str:
         return plain(text).replace("\n", "<br>")
@@ -62,14 +64,14 @@ def grid(
     bare = {"showgrid": False, "zeroline": False, "ticks": ""}
     figure.update_xaxes(
         tickvals=list(range(len(columns))),
-        ticktext=list(map(shown, columns)),
+        ticktext=list(map(shown, column_names or columns)),
         range=[-0.5, len(columns) - 0.5],
         side="top",
         **bare,
     )
     figure.update_yaxes(
         tickvals=list(range(len(rows))),
-        ticktext=list(map(shown, rows)),
+        ticktext=list(map(shown, row_names or rows)),
         range=[len(rows) - 0.5, -0.5],
         **bare,
     )

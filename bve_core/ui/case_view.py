@@ -15,7 +15,9 @@ from bve_core.ui.frame import Page
 from bve_core.views.blocks import humanised
 
 
-def show_case(page: Page, shown: Json, key: str = "case", *, expanded: bool = False) -> None:
+def show_case(
+    page: Page, shown: Json, key: str = "case", *, expanded: bool = False, charted: bool = True
+) -> None:
     if "input" in shown:
         for name, value in shown["input"].items():
             text.show(humanised(name), "note")
@@ -26,7 +28,7 @@ def show_case(page: Page, shown: Json, key: str = "case", *, expanded: bool = Fa
     if contract.get("notes"):
         text.show(str(contract["notes"]), "note")
     chart = effects_chart(shown, f"effects-{key}")
-    if len(chart.data):
+    if charted and len(chart.data):
         page.show([chart])
     with st.expander("Results table", expanded=expanded):
         header, *rows = csv.reader(io.StringIO(shown["table"]))

@@ -79,6 +79,21 @@ def selectbox(
     return st.selectbox(label, known, index, format_func=describe, placeholder="Any", **_bound(name, chosen))
 
 
+def sections(name: str, titles: dict[str, str], default: str) -> str:
+    """Tabs by key, of which a page draws only the chosen one."""
+    chosen = st.query_params.get(name, default)
+    chosen = chosen if chosen in titles else default
+    st.segmented_control(
+        "Section",
+        list(titles),
+        required=True,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        **_bound(name, chosen),
+    )
+    return chosen
+
+
 def text_input(label: str, name: str, placeholder: str = "") -> str:
     return st.text_input(label, placeholder=placeholder, **_bound(name, st.query_params.get(name, "")))
 
