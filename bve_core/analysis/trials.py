@@ -11,6 +11,7 @@ from bve_core.records import NO_VERDICT, Json, Reply, Request, Run
 from bve_core.store.database import Database
 
 PAGE_SIZE = 50
+ABSTAINED = "(abstained)"
 _ORDERS = {
     "case": "corpus, case_id, model, mode, repeat, run_id, trial",
     "strength": "mismatch_strength DESC, case_id, run_id, trial",
@@ -44,7 +45,14 @@ class TrialQuery:
     mismatch: str | None = _narrows(
         "list_contains([if(mismatch, 'yes', if(NOT mismatch, 'no', '')), mismatch_kind], ?)", "Mismatch"
     )
-    says: str | None = _narrows("reasoning_says = ?", "Reasoning says")
+    says: str | None = _narrows(
+        f"coalesce(reasoning_says, if(mismatch IS NULL, NULL, '{ABSTAINED}')) = ?", "Reasoning says"
+    )
+    review: str | None = _narrows(
+        """coalesce((SELECT decision FROM reviews AS r WHERE r.run_id = trials.run_id AND
+                     r.trial = trials.trial), 'unreviewed') = ?""",
+        "Review",
+    )
     cause: str | None = _narrows("cause = ?", "Cause")
     tag: str | None = _narrows("has_tag(tags, ?)", "Mark")
     confidence_from: str | None = _narrows("confidence >= try_cast(? AS DOUBLE)", "Confidence from")

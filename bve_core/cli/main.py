@@ -5,7 +5,7 @@ import sys
 import typer
 
 from bve_core.cli import app as app_command
-from bve_core.cli import audit, generate, init, markers, mismatch, offline, report, run
+from bve_core.cli import audit, generate, init, judge, markers, mismatch, offline, report, run
 from bve_core.errors import InputError
 
 cli = typer.Typer(
@@ -24,6 +24,7 @@ cli.command()(offline.prompts)
 cli.command("import")(offline.import_)
 cli.command()(run.rescore)
 cli.command()(mismatch.mismatch)
+cli.command()(judge.judge)
 cli.command()(generate.generate)
 cli.command()(audit.audit)
 cli.add_typer(markers.app, name="markers")
