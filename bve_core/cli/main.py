@@ -5,7 +5,7 @@ import sys
 import typer
 
 from bve_core.cli import app as app_command
-from bve_core.cli import audit, generate, init, judge, markers, mismatch, offline, report, run
+from bve_core.cli import audit, export, generate, init, judge, markers, mismatch, offline, report, run
 from bve_core.errors import InputError
 
 cli = typer.Typer(
@@ -20,6 +20,7 @@ cli.command()(run.run)
 cli.command()(app_command.app)
 cli.command()(report.report)
 cli.command()(report.compare)
+cli.command()(export.export)
 cli.command()(offline.prompts)
 cli.command("import")(offline.import_)
 cli.command()(run.rescore)

@@ -8,11 +8,13 @@ from typing import NoReturn
 
 import streamlit as st
 
-from bve_core.analysis.filters import Filters, damage, describe, refusals, run_names
+from bve_core.analysis.filters import Filters, damage, refusals, run_names
 from bve_core.analysis.trials import TrialDetail, TrialQuery, count_trials
 from bve_core.errors import InputError
+from bve_core.export.report import Origin
 from bve_core.store.database import Database
 from bve_core.ui import rerun, sidebar, text
+from bve_core.ui.export_menus import view_menu
 from bve_core.ui.render import render
 from bve_core.views.blocks import Block
 
@@ -42,11 +44,14 @@ class Page:
     case_sets: dict[str, list[str]] = field(default_factory=dict)
     """Other cases that the sidebar offers to rerun: case hashes by label."""
 
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.db, self.filters, self.trial)
+
     def show(self, blocks: Iterable[Block]) -> None:
-        source = f"Filters: {describe(self.db, self.filters)}"
         for block in blocks:
             self.blocks.append(block)
-            render(block, source)
+            render(block, self.origin, len(self.blocks))
 
     def end(self, what_next: str) -> NoReturn:
         text.show(what_next, "finding")
@@ -87,5 +92,6 @@ def open_page(title: str, question: str, study: str = "verdicts") -> Iterator[Pa
             yield page
         with st.sidebar:
             rerun.sidebar_form(page)
+            view_menu(title, page.blocks, page.origin, page.query)
     except InputError as error:
         text.show(str(error), "warning")

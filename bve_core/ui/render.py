@@ -1,17 +1,19 @@
 """Drawing a view's blocks."""
 
-import pandas as pd
 import streamlit as st
 
 from bve_core.charts.chart import Chart
+from bve_core.export.report import Origin
+from bve_core.export.tables import cell_text
 from bve_core.ui import text, url
-from bve_core.views.blocks import UNDEFINED, Block, Row, Table, Text
+from bve_core.ui.export_menus import block_menu
+from bve_core.views.blocks import Block, Row, Table, Text
 
 _MOST_TABLE_ROWS = 200
 
 
-def render(block: Block, source: str) -> None:
-    """`source` says which filters and runs the block shows, for its exports."""
+def render(block: Block, origin: Origin, place: int) -> None:
+    """`place` is the block's position on the page, which tells its export menu from a namesake's."""
     if isinstance(block, Text):
         _text(block)
     elif isinstance(block, Row):
@@ -20,11 +22,13 @@ def render(block: Block, source: str) -> None:
                 st.columns(block.across, gap="medium"), block.blocks[start:], strict=False
             ):
                 with column:
-                    render(inner, source)
+                    render(inner, origin, place)
     else:
         with st.container(gap="xsmall"):
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 text.show(block.title, "title")
+                with st.container(width="content"):
+                    block_menu(block, origin, f"{place}-{type(block).__name__}-{block.name}")
             _chart(block) if isinstance(block, Chart) else _table(block)
             if block.note:
                 text.show(block.note, "note")
@@ -77,9 +81,6 @@ def _table(table: Table) -> None:
 
 
 def _cell(value: object, link: str | None) -> str:
-    missing = value is None or value is pd.NA or value != value
-    main, _, small = (UNDEFINED if missing else f"{value:,}" if type(value) is int else str(value)).partition(
-        "\n"
-    )
+    main, _, small = cell_text(value).partition("\n")
     shown = anchor(text.safe(main), link) if link else text.safe(main)
     return shown + (f"<small>{text.safe(small)}</small>" if small else "")

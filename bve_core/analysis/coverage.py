@@ -1,0 +1,28 @@
+"""How much evidence each arm has."""
+
+from dataclasses import dataclass
+
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.rates import OBSERVABLE, SCORED
+from bve_core.store.database import Database
+
+
+@dataclass(frozen=True)
+class Coverage:
+    cases: int
+    """Scored, probes included."""
+    observable_cases: int
+    trials: int
+    """Scored. More trials than cases means that some were repeated."""
+
+
+def coverage(db: Database, filters: Filters) -> dict[str, Coverage]:
+    """By arm, for the arms that have a scored trial."""
+    where, parameters = filters.where()
+    rows = db.rows(
+        f"""SELECT arm, count(DISTINCT case_hash) AS cases, count(*) AS trials,
+                   count(DISTINCT case_hash) FILTER ({OBSERVABLE}) AS observable
+            FROM trials WHERE {where} AND {SCORED} GROUP BY arm""",
+        parameters,
+    )
+    return {row["arm"]: Coverage(row["cases"], row["observable"], row["trials"]) for row in rows}

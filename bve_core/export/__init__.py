@@ -1,0 +1,1 @@
+"""Charts, tables, reports and trials as files. No Streamlit and no SQL."""

@@ -1,0 +1,100 @@
+"""A view made ready to leave the app: its blocks in order, then methods, limits and sources."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from importlib.metadata import version
+
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.trials import TrialDetail
+from bve_core.charts.chart import Chart
+from bve_core.export.methods import caption, limits, methods
+from bve_core.export.names import file_stem
+from bve_core.store.database import Database
+from bve_core.views.blocks import Block, Row, Table, Text, humanised
+from bve_core.views.provenance import sources_table
+
+Part = Text | Table | Chart
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    caption: Sequence[str]
+    """The filters and the source, which every chart repeats."""
+    parts: Sequence[Part]
+    """Each chart's and table's name is a file stem of its own."""
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [part for part in self.parts if isinstance(part, Chart)]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a page's blocks were drawn from. Nothing is asked of the database before an export."""
+
+    db: Database
+    filters: Filters
+    trial: TrialDetail | None = None
+
+    def caption(self) -> list[str]:
+        if self.trial is None:
+            return caption(self.db, self.filters)
+        row, run = self.trial.row, self.trial.run
+        return [
+            f"Case {row['case_id']} of corpus {row['corpus']}.",
+            f"Source: BVE Explorer. Run {run.name} ({run.created[:10]}): {run.obtained}",
+        ]
+
+
+def build_report(title: str, blocks: Iterable[Block], origin: Origin) -> Report:
+    db, filters, lines = origin.db, origin.filters, origin.caption()
+    shown = [part for block in blocks for part in (block.blocks if isinstance(block, Row) else [block])]
+    if origin.trial:
+        filters = Filters(filters.study, runs=(origin.trial.run.id,), arms=(origin.trial.row["arm"],))
+        shown = [*_trial_parts(origin.trial), *shown]
+    applying = limits(db, filters) or ["None of the limits that BVE Explorer checks for applies."]
+    sources = sources_table(db, filters)
+    has_sources = any(isinstance(part, Table) and part.name == sources.name for part in shown)
+    parts: list[Part] = [
+        Text(f"BVE Explorer {version('bve-explorer')}, {date.today()}. {lines[0]}", "note"),
+        *shown,
+        Text("Methods", "heading"),
+        Text(methods(db, filters)),
+        *([] if has_sources else [sources]),
+        Text("Limits", "heading"),
+        *map(Text, applying),
+    ]
+    return Report(title, lines, _with_file_names(parts))
+
+
+def _trial_parts(trial: TrialDetail) -> list[Text]:
+    """The app draws a trial with widgets, not blocks."""
+    row, detail = trial.row, trial.detail
+    facts = {
+        "status": row["status"],
+        "verdict": row["verdict"],
+        "truth": row["expected"],
+        "correct": {True: "yes", False: "no"}.get(row["correct"]),
+        "confidence": row["confidence"],
+        "mechanism": row["mechanism"],
+        "mismatch": row["mismatch_kind"],
+    }
+    texts = (detail.get("checks") or {}) | {name: detail.get(name) for name in ("rationale", "code", "text")}
+    return [
+        Text(f"{row['case_id']} · {row['corpus']} · {row['model']} · {row['mode']}", "heading"),
+        Text(" · ".join(f"{name}: {value}" for name, value in facts.items() if value is not None), "finding"),
+        *(Text(f"{humanised(name).capitalize()}:\n{text}") for name, text in texts.items() if text),
+    ]
+
+
+def _with_file_names(parts: Iterable[Part]) -> list[Part]:
+    named: list[Part] = []
+    taken = {"report", "trials"}
+    for part in parts:
+        if not isinstance(part, Text):
+            part = replace(part, name=file_stem(part.name, taken))
+            taken.add(part.name)
+        named.append(part)
+    return named
