@@ -7,15 +7,17 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from bve_core.analysis.reruns import stored_cases
 from bve_core.errors import InputError
-from bve_core.files import MEGABYTE, decode_text, validate
+from bve_core.files import MEGABYTE, decode_text, describe
 from bve_core.records import UNSCORED, Call, Case, Run, Trial
 from bve_core.runner.jobs import check_writable
 from bve_core.runner.plan import MOST_TRIALS
 from bve_core.runner.rerun import can_ask
 from bve_core.store.database import Database
-from bve_core.store.journal import Journal, Line, Scored, check_format, parse_line
+from bve_core.store.journal import Journal, Line, Scored, check_format
 from bve_core.studies import get_study
 
 LIMIT_MB = 200
@@ -74,11 +76,12 @@ def _check(lines: list[tuple[int, str]], name: Path) -> tuple[Run, dict[str, Cas
 
 
 def _parse(raw: str, name: Path, number: int) -> Line:
-    if line := parse_line(raw.encode(errors="surrogatepass")):
-        return line
-    with suppress(ValueError, RecursionError):
-        validate(Line, json.loads(raw), name, number)
-    raise InputError.at(name, number, "the line is damaged or cut short. Ask for a new copy of the file.")
+    try:
+        return Line.model_validate_json(raw)
+    except ValidationError as error:
+        torn = "the line is damaged or cut short. Ask for a new copy of the file."
+        is_json = error.errors()[0]["type"] != "json_invalid"
+        raise InputError.at(name, number, describe(error) if is_json else torn) from None
 
 
 def _header_problems(run: Run) -> Iterator[str]:
