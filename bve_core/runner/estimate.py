@@ -28,11 +28,13 @@ class Estimate:
     may_cost: bool
 
     def __str__(self) -> str:
+        trials = f"{self.trials:,} trial{'s' * (self.trials != 1)}"
         if not self.calls:
-            return f"{self.trials:,} trials, no model calls, no cost."
+            return f"{trials}, no model calls, no cost."
         priced = f"about {dollars(self.dollars)}" if self.dollars or not self.unpriced else ""
         unknown = f"no price is known for {', '.join(self.unpriced)}" if self.unpriced else ""
-        return f"{self.trials:,} trials, {self.calls:,} calls: {'; '.join(filter(None, (priced, unknown)))}."
+        calls = f"{self.calls:,} call{'s' * (self.calls != 1)}"
+        return f"{trials}, {calls}: {'; '.join(filter(None, (priced, unknown)))}."
 
 
 def dollars(amount: float) -> str:
