@@ -30,15 +30,16 @@ def show_case(
     chart = effects_chart(shown, f"effects-{key}")
     if charted and len(chart.data):
         page.show([chart])
-    with st.expander("Results table", expanded=expanded):
+    with st.expander("Results table", expanded=expanded), st.container(key=f"compact-{key}"):
         header, *rows = csv.reader(io.StringIO(shown["table"]))
         text.show_html_table(header, [list(map(text.safe, row)) for row in rows])
     with st.expander("Contract", expanded=expanded):
         fields = [(name, value) for name, value in contract.items() if name not in ("title", "notes")]
-        text.show_html_table(
-            ["Field", "Value"],
-            [[text.safe(name), "<br>".join(map(text.safe, _lines(value)))] for name, value in fields],
+        parts = (
+            f"<div><b>{text.safe(name)}</b><br>{'<br>'.join(map(text.safe, _lines(value)))}</div>"
+            for name, value in fields
         )
+        st.html(f'<div class="bve-contract">{"".join(parts)}</div>')
 
 
 def _lines(value: Any) -> Iterator[str]:
