@@ -1,5 +1,6 @@
-"""How much evidence each arm has."""
+"""How much evidence each arm has, and from which runs."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from bve_core.analysis.filters import Filters
@@ -26,3 +27,11 @@ def coverage(db: Database, filters: Filters) -> dict[str, Coverage]:
         parameters,
     )
     return {row["arm"]: Coverage(row["cases"], row["observable"], row["trials"]) for row in rows}
+
+
+def with_runs(db: Database, filters: Filters, runs: Collection[str]) -> Filters:
+    """The same trials, and those of `runs` too."""
+    if not runs:
+        return filters
+    own = filters.runs or [row["run_id"] for row in db.rows("SELECT run_id FROM headline_runs")]
+    return filters.but(runs=tuple(sorted({*own, *runs})))

@@ -29,6 +29,8 @@ class Chart:
     """The numbers drawn, with their n and intervals."""
     note: str = ""
     """What a reader needs beside the chart: n, and what the intervals are."""
+    source: str = ""
+    """For its exports, where it is not drawn from the filtered trials."""
 
 
 def link(page: str = "Trials", **parameters: object) -> str:

@@ -39,7 +39,7 @@ def export(
         if implied and study not in (None, implied):
             raise InputError(f"The {name} view shows the {implied} study, not {study}. Export it on its own.")
         study = study or implied
-    db, filters = options.open_results(study or "verdicts", corpus, model, mode, trap, run)
+    db, filters = options.open_results(study or _first_study(run), corpus, model, mode, trap, run)
     if out_dir.resolve() == db.results.folder.resolve() / "runs":
         raise InputError.at(out_dir, None, "holds the journals. Choose another folder.")
     if not count_trials(db, filters, TrialQuery()):
@@ -49,6 +49,19 @@ def export(
         typer.echo(f"Warning: {', '.join(NEED_CHROME)} are left out. {INSTALL_CHROME}", err=True)
     for path in write_view(db, filters, views, formats, out_dir):
         typer.echo(path)
+
+
+def _first_study(runs: list[str] | None) -> str:
+    """For a view that suits any study: the first that has results."""
+    from bve_core.analysis.filters import run_names
+    from bve_core.store.database import Database
+
+    db = Database()
+    for study in ("verdicts", "code", "markers"):
+        names = run_names(db, study)
+        if names and {*(runs or ())} <= {*names, *names.values()}:
+            return study
+    return "verdicts"
 
 
 def _chosen(flag: str, given: list[str] | None, known: Collection[str]) -> list[str]:

@@ -1,12 +1,12 @@
 """What an export says of its own data: the source, the methods, and the limits that apply."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from bve_core import stats
 from bve_core.analysis.arms import ArmInfo, list_arms, settings_text
 from bve_core.analysis.compare import mode_pairs
-from bve_core.analysis.coverage import coverage
+from bve_core.analysis.coverage import coverage, with_runs
 from bve_core.analysis.filters import Filters, damage, describe, refusals
 from bve_core.analysis.trials import provenance
 from bve_core.records import STATUSES, UNSCORED, Json
@@ -33,10 +33,10 @@ _STATISTICS = (
 )
 
 
-def caption(db: Database, filters: Filters) -> list[str]:
+def caption(db: Database, filters: Filters, other_runs: Collection[str] = ()) -> list[str]:
     """The lines under a chart or table that must stand alone."""
-    by_origin = defaultdict(list)
-    for run in provenance(db, filters):
+    by_origin, drawn_on = defaultdict(list), with_runs(db, filters, other_runs)
+    for run in provenance(db, drawn_on):
         by_origin[run["obtained"]].append(_run_name(run))
     sources = [
         f"{'Runs' if len(names) > 1 else 'Run'} {_listed(names, 4)}: {_shortened(obtained)}"
@@ -44,7 +44,7 @@ def caption(db: Database, filters: Filters) -> list[str]:
     ]
     if more := sum(map(len, list(by_origin.values())[_MOST_SOURCES:])):
         sources[_MOST_SOURCES:] = [f"And {_count(more, 'more run')}, listed in the view's report."]
-    corpora = _listed(arm.corpus for arm in list_arms(db, filters))
+    corpora = _listed(arm.corpus for arm in list_arms(db, drawn_on))
     source = f"Source: BVE Explorer, corpus {corpora}." if corpora else "Source: BVE Explorer."
     return [f"Filters: {describe(db, filters)}.", " ".join([source, *sources])]
 
@@ -68,13 +68,13 @@ def methods(db: Database, filters: Filters) -> str:
     return " ".join(filter(None, [*facts, _SCORING.get(filters.study), _STATISTICS]))
 
 
-def limits(db: Database, filters: Filters) -> list[str]:
+def limits(db: Database, filters: Filters, other_runs: Collection[str] = ()) -> list[str]:
     """Only those that hold for the filtered trials."""
     arms = list_arms(db, filters)
     found = [
         *_evidence_limits(db, filters, arms),
         _several_comparisons(db, filters, arms),
-        *_record_limits(db, filters, arms),
+        *_record_limits(db, with_runs(db, filters, other_runs)),
         *(f"Left out of every figure: {problem}" for problem in (*refusals(db), *damage(db))),
     ]
     return [limit for limit in found if limit]
@@ -110,7 +110,8 @@ def _several_comparisons(db: Database, filters: Filters, arms: Sequence[ArmInfo]
     )
 
 
-def _record_limits(db: Database, filters: Filters, arms: Sequence[ArmInfo]) -> Iterable[str]:
+def _record_limits(db: Database, filters: Filters) -> Iterable[str]:
+    arms = list_arms(db, filters)
     failed, pending = (sum(arm.counts[status] for arm in arms) for status in UNSCORED)
     if failed or pending:
         yield (

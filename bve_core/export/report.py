@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from importlib.metadata import version
 
+from bve_core.analysis.coverage import with_runs
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.trials import TrialDetail
 from bve_core.charts.chart import Chart
@@ -37,29 +37,22 @@ class Origin:
     db: Database
     filters: Filters
     trial: TrialDetail | None = None
+    other_runs: tuple[str, ...] = ()
 
     def caption(self) -> list[str]:
-        if self.trial is None:
-            return caption(self.db, self.filters)
-        row, run = self.trial.row, self.trial.run
-        return [
-            f"Case {row['case_id']} of corpus {row['corpus']}.",
-            f"Source: BVE Explorer. Run {run.name} ({run.created[:10]}): {run.obtained}",
-        ]
+        return caption(self.db, self.filters, self.other_runs)
 
 
 def build_report(title: str, blocks: Iterable[Block], origin: Origin) -> Report:
     db, filters, lines = origin.db, origin.filters, origin.caption()
-    shown = [part for block in blocks for part in (block.blocks if isinstance(block, Row) else [block])]
-    if origin.trial:
-        filters = Filters(filters.study, runs=(origin.trial.run.id,), arms=(origin.trial.row["arm"],))
-        shown = [*_trial_parts(origin.trial), *shown]
-    applying = limits(db, filters) or ["None of the limits that BVE Explorer checks for applies."]
-    sources = sources_table(db, filters)
+    shown = flattened(blocks)
+    applying = limits(db, filters, origin.other_runs) or ["None of the limits that are checked for applies."]
+    sources = sources_table(db, with_runs(db, filters, origin.other_runs))
     has_sources = any(isinstance(part, Table) and part.name == sources.name for part in shown)
     parts: list[Part] = [
-        Text(f"BVE Explorer {version('bve-explorer')}, {date.today()}. {lines[0]}", "note"),
+        Text(f"Exported from BVE Explorer on {date.today()}. {lines[0]}", "note"),
         *shown,
+        *(_trial_parts(origin.trial) if origin.trial else ()),
         Text("Methods", "heading"),
         Text(methods(db, filters)),
         *([] if has_sources else [sources]),
@@ -67,6 +60,10 @@ def build_report(title: str, blocks: Iterable[Block], origin: Origin) -> Report:
         *map(Text, applying),
     ]
     return Report(title, lines, _with_file_names(parts))
+
+
+def flattened(blocks: Iterable[Block]) -> list[Part]:
+    return [part for block in blocks for part in (block.blocks if isinstance(block, Row) else [block])]
 
 
 def _trial_parts(trial: TrialDetail) -> list[Text]:
@@ -83,7 +80,11 @@ def _trial_parts(trial: TrialDetail) -> list[Text]:
     }
     texts = (detail.get("checks") or {}) | {name: detail.get(name) for name in ("rationale", "code", "text")}
     return [
-        Text(f"{row['case_id']} · {row['corpus']} · {row['model']} · {row['mode']}", "heading"),
+        Text(f"One trial: {row['case_id']} · {row['corpus']} · {row['model']} · {row['mode']}", "heading"),
+        Text(
+            f"Run {trial.run.name}{' (rerun of chosen cases)' * trial.run.rerun}: {trial.run.obtained}",
+            "note",
+        ),
         Text(" · ".join(f"{name}: {value}" for name, value in facts.items() if value is not None), "finding"),
         *(Text(f"{humanised(name).capitalize()}:\n{text}") for name, text in texts.items() if text),
     ]

@@ -16,12 +16,12 @@ from bve_core.export.figure import PNG_SCALE, standalone
 from bve_core.export.images import INSTALL_CHROME, draw, find_chrome
 from bve_core.export.markdown import markdown_zip
 from bve_core.export.names import file_stem
-from bve_core.export.report import Origin, build_report
+from bve_core.export.report import Origin, build_report, flattened
 from bve_core.export.tables import TABLE_WRITERS, data_csv
 from bve_core.export.trials import write_trials
 from bve_core.export.web_page import report_html
 from bve_core.ui import text
-from bve_core.views.blocks import Block, Row, Table
+from bve_core.views.blocks import Block, Table
 
 # Streamlit serves a download from memory, so a large one is compressed as it is written.
 MOST_UNCOMPRESSED_TRIALS = 50_000
@@ -78,8 +78,7 @@ def _chart_downloads(chart: Chart, stem: str, caption: Sequence[str], key: str) 
 
 def _report_downloads(title: str, blocks: Sequence[Block], origin: Origin) -> None:
     report, stem = partial(build_report, title, blocks, origin), file_stem(title)
-    parts = (part for block in blocks for part in (block.blocks if isinstance(block, Row) else [block]))
-    no_chrome = any(isinstance(part, Chart) for part in parts) and find_chrome() is None
+    no_chrome = any(isinstance(part, Chart) for part in flattened(blocks)) and find_chrome() is None
     text.show("Report, with methods and limits", "title")
     _download("HTML", f"{stem}.html", lambda: report_html(report()).encode(), "view")
     _download("Markdown with images", f"{stem}.zip", lambda: markdown_zip(report()), "view", no_chrome)

@@ -43,10 +43,12 @@ class Page:
     """The trial on screen, which the sidebar offers to rerun."""
     case_sets: dict[str, list[str]] = field(default_factory=dict)
     """Other cases that the sidebar offers to rerun: case hashes by label."""
+    other_runs: tuple[str, ...] = ()
+    """Ids of runs that the blocks draw on beyond the filters, which exports name among their sources."""
 
     @property
     def origin(self) -> Origin:
-        return Origin(self.db, self.filters, self.trial)
+        return Origin(self.db, self.filters, self.trial, self.other_runs)
 
     def show(self, blocks: Iterable[Block]) -> None:
         for block in blocks:
