@@ -57,11 +57,11 @@ def mismatch_rates(db: Database, filters: Filters) -> list[ArmMismatches]:
 
 
 def says_by_verdict(db: Database, filters: Filters) -> list[Json]:
-    """Counts of `trials` and `flagged` by `corpus`, `says` and `verdict`."""
+    """Counts of `trials`, and of those `flagged` for their reasoning, by `corpus`, `says` and `verdict`."""
     where, parameters = filters.where()
     return db.rows(
         f"""SELECT corpus, coalesce(reasoning_says, '{ABSTAINED}') AS says, verdict,
-                   count(*) AS trials, count(*) FILTER (mismatch) AS flagged
+                   count(*) AS trials, count(*) FILTER ({REASONING_FLAGGED}) AS flagged
             FROM trials WHERE {where} AND {HAS_REASONING} GROUP BY ALL ORDER BY ALL""",
         parameters,
     )
@@ -79,8 +79,8 @@ def had_it_followed(db: Database, filters: Filters, arms: list[ArmInfo]) -> list
                    count(*) FILTER (correct) AS given, count(*) FILTER (right_then) AS followed,
                    count(*) FILTER (right_then AND NOT correct) AS fixed,
                    count(*) FILTER (correct AND NOT right_then) AS broken,
-                   count(*) FILTER (replaced AND NOT correct AND NOT right_then AND
-                       contains(' or ' || reasoning_says || ' or ', ' or ' || expected || ' or ')) AS undecided
+                   count(*) FILTER (replaced AND NOT correct AND NOT right_then AND contains(
+                       ' or ' || reasoning_says || ' or ', ' or ' || expected || ' or ')) AS undecided
             FROM (
                 SELECT *, {REASONING_FLAGGED} AND reasoning_says IS NOT NULL AS replaced,
                        if(replaced, reasoning_says = expected, correct) AS right_then

@@ -79,7 +79,7 @@ def how_obtained(db: Database, filters: Filters) -> list[Json]:
 
 
 def cases_to_judge(db: Database, filters: Filters, judge: str, limit: int | None) -> tuple[list[Case], int]:
-    """Of the first `limit` answers with reasoning, flagged ones first: those not yet judged, and how many are."""
+    """Of the first `limit` answers, strongest flags first: those to judge, and how many are judged."""
     where, parameters = filters.where()
     rows = db.rows(
         f"""SELECT run_id, trial, judged, if(judged, NULL, detail) AS detail FROM (

@@ -50,14 +50,15 @@ def matrix_chart(name: str, corpus: str, arms: Sequence[ArmInfo], counts: Sequen
     cells = [
         cell(says, verdict) for says in rows for verdict in columns if in_full or (says, verdict) in found
     ]
-    whose = arms[0].label if len(arms) == 1 else f"{len(arms)} rows of the rates table, added together"
+    whose = arms[0].label if len(arms) == 1 else f"{len(arms)} pairings of model and mode together"
     return Chart(
         name,
         f"Reasoning against verdict: {corpus}",
         grid(cells, rows, columns, "Reasoning says", "Verdict says"),
         pd.DataFrame(counts).rename(columns={"says": "reasoning_says"}),
         f"n = {sum(row['trials'] for row in counts):,} answers with reasoning, from {whose}. "
-        "Shaded cells hold flags. Click a cell for its trials.",
+        "Shaded cells hold flags of the reasoning; mechanism flags are not marked. "
+        "Click a cell for its trials.",
     )
 
 
@@ -94,5 +95,6 @@ def causes_chart(arms: Sequence[ArmInfo], counts: Mapping[str, Mapping[str, int]
             [(arm.label, cause, count, wrong[arm.id]) for arm, cause, count in tallies],
             columns=["label", "cause", "trials", "wrong_answers"],
         ),
-        f"n counts wrong answers, probes included. Each has one cause, the first from the left that fits. {meanings}",
+        "n counts wrong answers, probes included. Each has one cause, the first from the left that fits. "
+        + meanings,
     )

@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Iterator, Sequence
 
-
 from bve_core.providers.access import public_url
 from bve_core.records import Arm, Case, Corpus
 from bve_core.runner.launch import Launch

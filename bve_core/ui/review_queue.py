@@ -19,7 +19,7 @@ from bve_core.ui.frame import Page
 from bve_core.ui.render import anchor
 from bve_core.ui.trial_list import choose_trial
 from bve_core.views.opinions import opinion_text
-from bve_core.views.reviews import precision_text
+from bve_core.views.reviews import precision_text, strongest_flags
 
 _LONGEST_NOTE = 2000
 
@@ -28,6 +28,8 @@ def show_queue(page: Page) -> None:
     page.query = TrialQuery(mismatch="yes")
     if not count_trials(page.db, page.filters, page.query) and "trial" not in st.query_params:
         return
+    # A report cannot step through a queue, so it gets the head of it as a table.
+    page.blocks += strongest_flags(page.db, page.filters)
     steps, kinds, reviews = st.columns([3, 1, 1], vertical_alignment="bottom")
     with kinds:
         kind = url.selectbox("Kind", "kind", KINDS)
@@ -68,14 +70,11 @@ def _forget_trial_when_queue_changes(page: Page) -> None:
 def _show_flag(trial: TrialDetail) -> None:
     row, labels = trial.row, trial.run.corpus.labels.names
     says = " or ".join(text.chip(label, labels) for label in trial.detail.get("supports", ()))
-    flag = f"{row['mismatch_kind']}, strength {row['mismatch_strength']:.2f}" if row["mismatch"] else "none"
-    text.show_facts(
-        {
-            "Reasoning says": says or "unclear",
-            "Verdict says": text.chip(row["verdict"], labels),
-            "Flag": text.safe(flag),
-        }
-    )
+    text.show_facts({"Reasoning says": says or "unclear", "Verdict says": text.chip(row["verdict"], labels)})
+    if row["mismatch"]:
+        text.show(f"Kind: {row['mismatch_kind']}. Strength: {row['mismatch_strength']:.2f}.", "note")
+    else:
+        text.show("This trial is not flagged.", "note")
 
 
 def _show_review(db: Database, trial: TrialDetail) -> None:

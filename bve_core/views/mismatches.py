@@ -31,11 +31,11 @@ _KIND_MEANINGS = {
     "mechanism": "the named mechanism contradicts the verdict",
 }
 _HOW_FOLLOWING_COUNTS = (
-    "Strict accuracy over observable trials, each paired with itself. Where the reasoning is flagged, the verdict "
-    "is replaced by what the reasoning says, and is right only if that is the true verdict alone. Reasoning that "
-    "leaves several verdicts open is therefore wrong; “left open” counts those that include the true one. Every "
-    "other trial keeps its outcome: no flag, a mechanism flag only, an abstention or no verdict. "
-    "Flags count whether or not you dismissed them."
+    "Strict accuracy over observable trials, each paired with itself. Where the reasoning is flagged, the "
+    "verdict is replaced by what the reasoning says, and is right only if that is the true verdict alone. "
+    "Reasoning that leaves several verdicts open is therefore wrong; “left open” counts those that "
+    "include the true one. Every other trial keeps its outcome: no flag, a mechanism flag only, an "
+    "abstention or no verdict. Flags count whether or not you dismissed them."
 )
 
 
@@ -48,8 +48,8 @@ def headline(db: Database, filters: Filters) -> list[Block]:
     if not arms:
         return [
             Text(
-                "No answer here has both reasoning and a verdict, so there is nothing to compare. Rules give no "
-                "reasoning. Run a model, finish a run that failed, or remove a filter.",
+                "No answer here has both reasoning and a verdict, so there is nothing to compare. Rules "
+                "give no reasoning. Run a model, finish a run that failed, or remove a filter.",
                 "finding",
             )
         ]
@@ -58,22 +58,22 @@ def headline(db: Database, filters: Filters) -> list[Block]:
     total = counted(answers, "answer")
     if flagged:
         worst = max(flagged, key=lambda m: m.rate.value or 0)
-        text = (
-            f"Reasoning and verdict part in {sum(m.rate.successes for m in arms):,} of {total} with reasoning. "
-            f"{'The rate is highest' if len(arms) > 1 else 'The rate'} for {worst.arm.label}: {worst.rate}."
+        flags, by_mechanism = (
+            sum(m.rates[name].successes for m in arms) for name in ("mismatch", "mechanism")
         )
+        text = f"The detector flags {flags:,} of {total} with reasoning"
+        text += f", {by_mechanism:,} of them for the mechanism that they name." if by_mechanism else "."
+        text += f" The rate{' is highest' * (len(arms) > 1)} for {worst.arm.label}: {worst.rate}."
+        remarks = [_none_found(clean)] if clean else []
     elif abstained == answers:
-        text = (
-            f"The detector could not tell what the reasoning supports in any of {total}, so it shows nothing."
-        )
+        text = f"The detector could not tell what the reasoning supports in any of {total}."
         return [Text(f"{text} An LLM judge may do better: see Second opinion below.", "finding")]
     else:
-        text = f"No mismatch was found in {total} with reasoning, and that is a result."
-    if clean:
-        text += f" {_none_found(clean)}"
+        text = f"No mismatch was found in {total} with reasoning, and that is a result. {_none_found(clean)}"
+        remarks = []
     if abstained:
-        text += f" The detector abstained on {abstained:,}, where a mismatch could go unseen."
-    return [Text(text, "finding")]
+        remarks.append(f"The detector abstained on {counted(abstained, 'answer')}, where it could miss one.")
+    return [Text(text, "finding"), *([Text(" ".join(remarks), "note")] if remarks else [])]
 
 
 def figures(db: Database, filters: Filters) -> list[Block]:
@@ -94,8 +94,8 @@ def figures(db: Database, filters: Filters) -> list[Block]:
 
 def _none_found(clean: Sequence[ArmMismatches]) -> str:
     if len(clean) <= _MOST_NAMED:
-        bounds = "; ".join(f"{m.arm.label}, 0 of {m.rate.n:,}, at most {_bound(m)}" for m in clean)
-        return f"None found, with the top of the 95% interval: {bounds}."
+        bounds = "; ".join(f"{m.arm.label} (0 of {m.rate.n:,}, at most {_bound(m)})" for m in clean)
+        return f"None found for {bounds}. “At most” is the top of the 95% interval."
     loosest = max(clean, key=lambda m: m.rate.high or 0)
     return (
         f"None found in {len(clean)} pairings of model and mode; the 95% intervals allow at most "

@@ -32,9 +32,10 @@ def build(db: Database, filters: Filters) -> list[Block]:
     )
     ways = " ".join(f"{row['judge']}: {row['judge_obtained']}" for row in opinions.how_obtained(db, filters))
     note = (
-        "The judge sees the reasoning and what the labels mean, and flags a verdict that is not among those it "
-        "finds supported. It never sees the mechanism, so passing over a mechanism flag is no disagreement. "
-        f"Only the first four columns are counted; a quote is verified as an exact part of the reasoning. {ways}"
+        "The judge sees the reasoning and what the labels mean, and flags a verdict that is not among "
+        "those it finds supported. It never sees the mechanism, so passing over a mechanism flag is no "
+        "disagreement. Only the first four columns are counted; a quote is verified as an exact part of "
+        f"the reasoning. {ways}"
     )
     blocks: list[Block] = [Text(agreement(judge, found)) for judge, found in by_judge.items()]
     blocks.append(Table("judge-counts", "The judge against the detector, in answers", counts, note))

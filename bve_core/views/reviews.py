@@ -32,8 +32,9 @@ def build(db: Database, filters: Filters) -> list[Block]:
         cells = {"All flags": rate_cell(measured["all"])}
         cells |= {kind.capitalize(): rate_cell(measured[kind]) for kind in KINDS}
         note = (
-            "Confirmed over confirmed or dismissed, with 95% intervals, across the models and corpora that the "
-            "filters keep. Reviewing only the strongest flags flatters it. Reviews change no other figure."
+            "Confirmed over confirmed or dismissed, with 95% intervals, across the models and corpora "
+            "that the filters keep. Reviewing only the strongest flags flatters it. Reviews change no "
+            "other figure."
         )
         blocks.append(Table("precision", "The detector's precision", pd.DataFrame([cells]), note))
     listed = [

@@ -32,7 +32,8 @@ def test_a_reader_reviews_the_queue_and_opens_a_cell(bve, monkeypatch, tmp_path,
 
         click_mark(tab, main.locator(".textpoint", has_text="flagged").first)
         expect(tab.locator("h1")).to_have_text("Trials")
-        expect(main).to_contain_text("Trial 1 of 2")
+        expect(main).to_contain_text("case_001 · shop")
+        expect(main).to_contain_text("Trial 1 of 1")
 
 
 def test_a_read_only_app_takes_no_review(bve, monkeypatch, tmp_path, results, tab):
