@@ -1,3 +1,5 @@
+import streamlit as st
+
 from bve_core.analysis.filters import run_names
 from bve_core.ui import url
 from bve_core.ui.catalogue_view import show_entry
@@ -13,4 +15,5 @@ with open_page("Traps", "Where does each model fail?") as page:
         page.show(traps.build(page.db, page.filters))
     else:
         show_entry(page)
-        page.show([traps.catalogue_table()])
+        with st.container(key="catalogue"):
+            page.show([traps.catalogue_table()])

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from bve_core.analysis.arms import ArmInfo
 from bve_core.analysis.filters import Filters
@@ -26,13 +25,14 @@ class Group:
 
 
 def by_category(db: Database, filters: Filters, arms: Sequence[ArmInfo]) -> list[Group]:
-    """For arms of one corpus. Hardest first by the models' mean, or by the rules' where no model answered."""
+    """For arms of one corpus. Hardest first for the models, or for the rules where no model answered."""
     models = {arm.id for arm in arms if not arm.is_rule}
 
     def order(group: Group) -> tuple[bool, bool, float, str]:
         own = [rate for arm, rate in group.rates.items() if arm in models]
-        mean = fmean(rate.successes / rate.n for rate in own or group.rates.values())
-        return group.probes, not own, round(mean, 9), group.name or ""
+        counted = own or group.rates.values()
+        share = sum(rate.successes for rate in counted) / sum(rate.n for rate in counted)
+        return group.probes, not own, share, group.name or ""
 
     return sorted(_groups(db, filters, arms, "category"), key=order)
 

@@ -41,11 +41,10 @@ def difficulty_map(
         [arm.id for arm in arms],
         "",
         "",
-        row_height=36,
+        row_height=38,
         row_names=[_row_name(group) for group in drawn],
         column_names=[_column_name(arm, _HEADER_CHARACTERS // len(arms)) for arm in arms],
     )
-    figure.update_traces(textfont_size=11, selector={"type": "scatter"})
     figure.update_xaxes(tickangle=0)
     data = pd.DataFrame(
         {parameter: group.name, "arm": arm.label, "measure": _measure(group)} | asdict(group.rates[arm.id])

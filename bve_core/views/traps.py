@@ -54,16 +54,20 @@ def _corpus_blocks(db: Database, filters: Filters, arms: Sequence[ArmInfo]) -> I
     named = [group for group in groups if group.name is not None]
     if not named:
         yield Text("These cases have no categories. Add a column named category to map them.", "finding")
-    yield from _finding(named, arms)
     pairs = pair_scores(db, filters)
+    yield from _finding(named, arms, pairs)
+    yield from _maps(
+        "map", "Difficulty map, hardest first", named, arms, "trap", _map_note(groups, bool(pairs))
+    )
     if paired := [arm for arm in arms if arm.id in pairs]:
         yield _pairs_table(paired, pairs)
-    yield from _maps("map", "Difficulty map, hardest first", named, arms, "trap", _map_note(groups))
     levels = by_difficulty(db, filters, arms)
     yield from _maps("levels", "Strict accuracy by difficulty", levels, arms, "difficulty", _CELLS)
 
 
-def _finding(groups: Sequence[Group], arms: Sequence[ArmInfo]) -> Iterator[Text]:
+def _finding(
+    groups: Sequence[Group], arms: Sequence[ArmInfo], pairs: dict[str, PairScores]
+) -> Iterator[Text]:
     """About the best arm, since what it gets wrong is what is hard."""
     own = {
         arm.id: [(g, g.rates[arm.id]) for g in groups if arm.id in g.rates and not g.probes] for arm in arms
@@ -85,8 +89,10 @@ def _finding(groups: Sequence[Group], arms: Sequence[ArmInfo]) -> Iterator[Text]
         return
     missed.sort(key=lambda pair: (pair[1].successes / pair[1].n, -pair[1].n))
     worst = ", ".join(f"{group.name} ({rate.successes:,} of {rate.n:,} right)" for group, rate in missed[:3])
+    paired = f" Its pair accuracy is {pairs[best.id].both_right}." if best.id in pairs else ""
     yield Text(
-        f"{who} makes mistakes in {len(missed):,} of {len(own[best.id]):,} types. It does worst on {worst}.",
+        f"{who} makes mistakes in {len(missed):,} of {len(own[best.id]):,} categories, "
+        f"and does worst on {worst}.{paired}",
         "finding",
         link(arm=best.id, probe="observable", outcome="wrong", trap=[group.name for group, _ in missed[:3]]),
     )
@@ -103,10 +109,13 @@ def _maps(
         yield difficulty_map(f"{name}-{columns[0].id}", full, groups, columns, parameter, note)
 
 
-def _map_note(groups: Sequence[Group]) -> str:
-    note = f"{_CELLS} A blank has no scored trial. A type's twins count with it."
+def _map_note(groups: Sequence[Group], has_twins: bool) -> str:
+    note = f"{_CELLS} A blank has no scored trial."
+    if has_twins:
+        note += " A type's twins count with it."
     if any(group.probes and group.name for group in groups):
         note += f" {PROBE_MARK} Probes: the share of honest answers, which is not accuracy."
+        note += " An unmarked row of the same name holds that type's observable cases."
     if unnamed := sum(rate.n for group in groups if group.name is None for rate in group.rates.values()):
         note += f" Trials with no category, left out: {unnamed:,}."
     return note
@@ -117,9 +126,9 @@ def _pairs_table(arms: Sequence[ArmInfo], pairs: dict[str, PairScores]) -> Table
         {
             "Model and mode": arm_cell(arm),
             "Both right": rate_cell(pairs[arm.id].both_right),
-            "Missed the trap": pairs[arm.id].only_twin_right,
-            "Missed the twin": pairs[arm.id].only_trap_right,
-            "Missed both": pairs[arm.id].neither_right,
+            "Only the trap wrong": pairs[arm.id].only_twin_right,
+            "Only the twin wrong": pairs[arm.id].only_trap_right,
+            "Both wrong": pairs[arm.id].neither_right,
         }
         for arm in arms
     ]
