@@ -7,7 +7,7 @@ from itertools import groupby
 import anthropic
 
 from bve_core.providers.access import KEY_NAMES, api_key
-from bve_core.providers.base import DEFAULT_MAX_TOKENS, CallError, http_error
+from bve_core.providers.base import DEFAULT_MAX_TOKENS, TIMEOUT, CallError, http_error
 from bve_core.records import Finish, Json, Message, Reply, Request, Settings, ToolCall, Usage
 
 _FINISHES: dict[str, Finish] = {
@@ -27,7 +27,7 @@ class AnthropicProvider:
             api_key=api_key("anthropic", base_url),
             base_url=base_url,
             max_retries=0,
-            timeout=anthropic.Timeout(900, connect=10),
+            timeout=anthropic.Timeout(TIMEOUT, connect=10),
         )
 
     async def __call__(self, request: Request) -> Reply:

@@ -8,6 +8,7 @@ from bve_core.errors import InputError
 from bve_core.records import Reply, Request
 
 DEFAULT_MAX_TOKENS = 4096
+TIMEOUT = 900.0
 _UNKNOWN_MODEL = re.compile(
     r"model_not_found|(unknown|invalid|not a valid|no such) model"
     r"|model\b[^,]{0,80}(not found|does not exist)",

@@ -6,7 +6,7 @@ from typing import Any
 import openai
 
 from bve_core.providers.access import KEY_NAMES, api_key
-from bve_core.providers.base import DEFAULT_MAX_TOKENS, CallError, http_error
+from bve_core.providers.base import DEFAULT_MAX_TOKENS, TIMEOUT, CallError, http_error
 from bve_core.records import Finish, Json, Message, Reply, Request, Settings, ToolCall, Usage
 
 _FINISHES: dict[str, Finish] = {"length": "truncated", "content_filter": "refused"}
@@ -19,7 +19,7 @@ class OpenAIProvider:
             api_key=api_key("openai", base_url),
             base_url=base_url,
             max_retries=0,
-            timeout=openai.Timeout(900, connect=10),
+            timeout=openai.Timeout(TIMEOUT, connect=10),
         )
         # OpenAI's newer models refuse `max_tokens`, and several other servers know nothing else.
         is_openai = self.client.base_url.host.endswith(("api.openai.com", ".openai.azure.com"))

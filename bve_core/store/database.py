@@ -124,8 +124,8 @@ def _signature(results: Results) -> str:
 
 def _state(db: duckdb.DuckDBPyConnection) -> tuple[Any, ...]:
     try:
-        return db.execute("SELECT schema_hash, signature FROM folded").fetchone() or (None, None)
-    except (duckdb.CatalogException, duckdb.BinderException):
+        return db.execute("SELECT schema_hash, signature FROM folded").fetchall()[0]
+    except (duckdb.CatalogException, duckdb.BinderException, IndexError):
         return None, None
 
 

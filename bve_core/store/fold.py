@@ -9,7 +9,7 @@ import duckdb
 import pyarrow
 
 from bve_core.records import Arm, Call, Case, Json, Run, Score, content_hash
-from bve_core.store.journal import Journal, Line, Scored, parse_line
+from bve_core.store.journal import Journal, Line, Scored
 from bve_core.store.jsonl import whole_lines
 from bve_core.store.reader import reader_path, recall
 from bve_core.store.results import Results
@@ -126,7 +126,7 @@ def _fold_lines(db: duckdb.DuckDBPyConnection, journal: Journal, offset: int, nu
     end = offset
     for end, raw in whole_lines(journal.path, offset):
         number += 1
-        _collect(rows, parse_line(raw), journal, number)
+        _collect(rows, journal.parse(raw), journal, number)
         if end - offset > _CHUNK_BYTES:
             commit(offset := end)
     if end > offset:

@@ -52,14 +52,6 @@ class Line(Record):
     note: Note | None = None
 
 
-def parse_line(raw: bytes) -> Line | None:
-    """None for a damaged line."""
-    try:
-        return Line.model_validate_json(raw.removeprefix(codecs.BOM_UTF8)) if raw.strip() else Line()
-    except ValidationError:
-        return None
-
-
 def check_format(header: object, path: Path) -> None:
     version = header.get("format") if isinstance(header, dict) else None
     if not isinstance(version, int):
@@ -106,8 +98,20 @@ class Journal:
             draft.unlink(missing_ok=True)
         return cls(path, run)
 
+    def parse(self, raw: bytes) -> Line | None:
+        """None for a damaged line, or one that points outside the plan."""
+        try:
+            line = Line.model_validate_json(raw.removeprefix(codecs.BOM_UTF8)) if raw.strip() else Line()
+        except ValidationError:
+            return None
+        if line.trial:
+            fits = 0 <= line.trial.number < self.run.planned and 0 <= line.trial.arm < len(self.run.arms)
+            return line if fits else None
+        about = line.call or line.scored
+        return line if about is None or 0 <= about.trial < self.run.planned else None
+
     def lines(self) -> Iterator[Line]:
-        return filter(None, (parse_line(raw) for _, raw in whole_lines(self.path)))
+        return filter(None, (self.parse(raw) for _, raw in whole_lines(self.path)))
 
     def trials(self) -> Iterator[Trial]:
         """The plan, streamed, so that memory does not grow with it."""

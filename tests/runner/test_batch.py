@@ -1,0 +1,183 @@
+import json
+import re
+import threading
+from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from pytest import approx
+
+from bve_core.store.database import Database
+from support.server import Received, Scripted, answer, message
+
+
+class BatchServer(ThreadingHTTPServer):
+    """The Message Batches endpoints. Batches end when the test says so."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.batches, self.ended = [], set()
+        self.outcome = lambda request: Scripted(answer(), input_tokens=1000, output_tokens=100)
+        self.on_create, self.can_list = "answer", True
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def url(self, provider=None):
+        return f"http://127.0.0.1:{self.server_port}"
+
+    def end_all(self):
+        self.ended |= set(range(len(self.batches)))
+
+    def describe(self, number):
+        ended, size = number in self.ended, len(self.batches[number])
+        counts = {
+            "processing": size * (not ended),
+            "succeeded": size * ended,
+            "errored": 0,
+            "canceled": 0,
+            "expired": 0,
+        }
+        return {
+            "id": f"batch_{number}",
+            "created_at": datetime.now(UTC).isoformat(),
+            "processing_status": "ended" if ended else "in_progress",
+            "request_counts": counts,
+            "results_url": f"{self.url()}/v1/messages/batches/batch_{number}/results" if ended else None,
+        }
+
+    def result(self, item):
+        request = Received("", {}, item["params"])
+        outcome = self.outcome(request)
+        result = (
+            outcome
+            if isinstance(outcome, dict)
+            else {"type": "succeeded", "message": message(request, outcome)}
+        )
+        return json.dumps({"custom_id": item["custom_id"], "result": result})
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        requests = json.loads(self.rfile.read(int(self.headers["content-length"])))["requests"]
+        assert all(re.fullmatch(r"[\w-]{1,64}", item["custom_id"]) for item in requests)
+        if self.server.on_create != "drop":
+            self.server.batches.append(requests)
+        if self.server.on_create == "answer":
+            self.send(json.dumps(self.server.describe(len(self.server.batches) - 1)))
+
+    def do_GET(self):
+        server, found = self.server, re.search(r"batch_(\d+)(/results)?", self.path)
+        if not found:
+            listed = [server.describe(number) for number in reversed(range(len(server.batches)))]
+            self.send(json.dumps({"data": listed, "has_more": False}), 200 if server.can_list else 404)
+        elif found[2]:
+            self.send("\n".join(map(server.result, reversed(server.batches[int(found[1])]))))
+        else:
+            self.send(json.dumps(server.describe(int(found[1]))))
+
+    def send(self, text, status=200):
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def server():
+    with BatchServer() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def resume(bve, server):
+    return lambda *flags, code=0: bve(
+        "run", "--name", "a", "--resume", "--base-url", server.url(), *flags, code=code
+    )
+
+
+def test_batches_are_split_and_collected_later_at_half_price(run, resume, server, counts, monkeypatch):
+    monkeypatch.setattr("bve_core.providers.anthropic_batch.MOST_REQUESTS", 3)
+    server.outcome = lambda request: Scripted(
+        answer("ship" if "Layout 0." in request.prompt else "no_ship"), input_tokens=1000, output_tokens=100
+    )
+    run("--batch", "--name", "a")
+    assert "still being processed" in resume().err
+    assert (counts(), [len(batch) for batch in server.batches]) == ({"pending": 4}, [3, 1])
+    server.end_all()
+    resume()
+    resume()
+    assert (counts(), len(server.batches)) == ({"answered": 4}, 2)
+    assert Database().rows("SELECT case_id FROM trials WHERE verdict = 'ship'") == [{"case_id": "case_000"}]
+    assert Database().rows("SELECT sum(cost) AS cost FROM calls") == [{"cost": approx(4 * 0.00075)}]
+
+
+def test_batches_are_split_by_size(run, server, monkeypatch):
+    monkeypatch.setattr("bve_core.providers.anthropic_batch.MOST_BYTES", 6000)
+    run("--batch")
+    assert len(server.batches) > 1 and all(len(json.dumps(batch)) <= 6000 for batch in server.batches)
+
+
+def test_errored_and_expired_requests_fail_and_are_sent_again_only_when_asked(run, resume, server, counts):
+    answered = server.outcome
+    troubles = {
+        "Layout 0.": {"type": "expired"},
+        "Layout 1.": {"type": "errored", "error": {"error": {"type": "api_error"}}},
+    }
+    server.outcome = lambda request: next(
+        (r for title, r in troubles.items() if title in request.prompt), answered(request)
+    )
+    run("--batch", "--name", "a")
+    server.end_all()
+    resume(code=1)
+    assert (counts(), len(server.batches)) == ({"answered": 2, "failed": 2}, 1)
+    assert "--yes" in resume(code=2).err
+    server.outcome = answered
+    resume("--yes", code=None)
+    server.end_all()
+    resume()
+    assert (counts(), len(server.batches[1])) == ({"answered": 4}, 2)
+
+
+def test_a_batch_whose_answer_was_lost_is_found_and_not_paid_for_twice(run, resume, server, counts):
+    server.on_create = "accept and hang up"
+    run("--batch", "--name", "a", code=2)
+    server.on_create = "answer"
+    assert "nothing is sent again" in resume("--yes").err
+    server.end_all()
+    resume("--yes")
+    assert (counts(), len(server.batches)) == ({"answered": 4}, 1)
+
+
+def test_a_batch_that_never_arrived_is_sent_again_with_notice(run, resume, server):
+    server.on_create = "drop"
+    run("--batch", "--name", "a", code=2)
+    server.on_create, server.can_list = "answer", False
+    assert "--resubmit" in resume("--yes", code=2).err
+    server.can_list = True
+    server.batches.append(
+        [{"custom_id": f"other-{n}", "params": {"model": "m", "messages": []}} for n in range(4)]
+    )
+    server.end_all()
+    assert "sent again" in resume("--yes").err
+    assert len(server.batches) == 2
+
+
+def test_a_budget_holds_back_what_could_pass_it(run, server):
+    assert "held back" in run("--batch", "--budget", 0.025).err
+    assert [len(batch) for batch in server.batches] == [2]
+
+
+def test_a_mode_of_two_turns_takes_two_rounds(bve, resume, server):
+    server.outcome = lambda request: Scripted("I would rather not.\nCONFIDENCE: UNSURE")
+    where = ["--model", "anthropic/claude-haiku-4-5", "--base-url", server.url(), "--unsafe-no-sandbox"]
+    bve(
+        "run", "--study", "code", "--mode", "recheck", "--limit", 1, "--batch", "--name", "a", "--yes", *where
+    )
+    for _ in range(2):
+        server.end_all()
+        resume("--yes")
+    assert [len(batch[0]["params"]["messages"]) for batch in server.batches] == [1, 3]
+    assert bve("report", "--json", "--study", "code").json()[0]["pending"] == 0
