@@ -1,8 +1,7 @@
 """Recall, false alarms and speed of the mismatch detector, on planted mismatches.
 
-python benchmarks/mismatch.py                  the writer that is kept out of training
-python benchmarks/mismatch.py FILE.jsonl       any texts with `supports` and `contradicts`
-python benchmarks/mismatch.py --each-writer    retrain without each writer in turn, and test on that writer
+python benchmarks/mismatch.py               retrain without each writer in turn, and test on that writer
+python benchmarks/mismatch.py FILE.jsonl    the shipped weights, on texts with `supports` and `contradicts`
 """
 
 import argparse
@@ -17,7 +16,7 @@ from bve_core.studies.verdicts.answer import Answer
 from bve_core.studies.verdicts.mismatch import assess
 from bve_core.studies.verdicts.mismatch.ab_reader import read_ab
 from bve_core.studies.verdicts.mismatch.reading import Reading
-from bve_core.studies.verdicts.mismatch.training import FRAGMENT, HELD_OUT, Text, texts_by_writer, train
+from bve_core.studies.verdicts.mismatch.training import FRAGMENT, Text, texts_by_writer, train
 
 HARD_PAIR = {ab.NO_SHIP, ab.INVESTIGATE}
 Read = list[tuple[Text, Reading]]
@@ -74,7 +73,6 @@ def on_file(path: Path) -> Read:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("file", nargs="?", type=Path, default=HELD_OUT)
-    parser.add_argument("--each-writer", action="store_true")
+    parser.add_argument("file", nargs="?", type=Path)
     arguments = parser.parse_args()
-    report(each_writer() if arguments.each_writer else on_file(arguments.file))
+    report(on_file(arguments.file) if arguments.file else each_writer())

@@ -23,6 +23,15 @@ class Cue(NamedTuple):
     stop: int
 
 
+class _Entry(NamedTuple):
+    keys: tuple[str, ...]
+    """The spellings under which the lists know a word."""
+    phrases: list[tuple[Slots, str]]
+    """Those that start with it, longest first."""
+    second_words: frozenset[str]
+    alone: str | None
+
+
 class Lexicon:
     def __init__(self, lists: Mapping[str, str]) -> None:
         self._phrases: dict[str, list[tuple[Slots, str]]] = defaultdict(list)
@@ -37,13 +46,18 @@ class Lexicon:
         entries = [*map(self._look_up, words)]
         found = []
         taken = 0
-        for start, (_, phrases) in enumerate(entries):
+        last = len(words) - 1
+        for start, (_, phrases, second_words, alone) in enumerate(entries):
             if not phrases or start < taken:
+                continue
+            if start == last or second_words.isdisjoint(entries[start + 1].keys):
+                if alone:
+                    found.append(Cue(alone, start, start + 1))
                 continue
             for rest, tag in phrases:
                 stop = start + 1
                 for slot in rest:
-                    if stop == len(words) or slot.isdisjoint(entries[stop][0]):
+                    if stop == len(words) or slot.isdisjoint(entries[stop].keys):
                         break
                     stop += 1
                 else:
@@ -63,12 +77,13 @@ class Lexicon:
             for key in first:
                 self._phrases[key].append((tuple(rest), tag))
 
-    def _entry(self, word: str) -> tuple[tuple[str, ...], list[tuple[Slots, str]]]:
-        """The spellings under which the lists know a word, and the phrases that start with it."""
+    def _entry(self, word: str) -> _Entry:
         stems = (word[:length] + "*" for length in range(min(len(word), LONGEST_STEM), 1, -1))
         keys = tuple(key for key in (word, *stems) if key in self._known)
         phrases = [phrase for key in keys for phrase in self._phrases.get(key, ())]
-        return keys, sorted(phrases, key=lambda phrase: -len(phrase[0]))
+        phrases.sort(key=lambda phrase: -len(phrase[0]))
+        second_words = frozenset(key for rest, _ in phrases if rest for key in rest[0])
+        return _Entry(keys, phrases, second_words, next((tag for rest, tag in phrases if not rest), None))
 
 
 @cache
