@@ -12,6 +12,7 @@ from bve_core.studies.verdicts.factory.plan import (
     Period,
     Plan,
     Readings,
+    Segment,
     scaled,
     week_spans,
 )
@@ -43,12 +44,11 @@ def level_periods(draw: Draw, plan: Plan, rows: int = 3) -> Plan:
     *early, last = week_spans(plan.days, rows)
     parts = _part_readings(plan)
     early_reads = (Reading.CLEAR,) if plan.during_event else parts
-    last_reads = parts if Reading.OPEN in parts and Reading.CLEAR in parts else plan.reads
     # Early noise leans low, so that a level effect never looks like a fading one.
     periods = [
         Period(*span, plan.gain + draw.rng.uniform(-0.6, 0.25) * plan.se, early_reads) for span in early
     ]
-    return replace(plan, periods=(*periods, Period(*last, plan.gain, last_reads)))
+    return replace(plan, periods=(*periods, Period(*last, plan.gain, plan.reads)))
 
 
 def agreeing_segments(draw: Draw, plan: Plan) -> Plan:
@@ -57,6 +57,20 @@ def agreeing_segments(draw: Draw, plan: Plan) -> Plan:
     gap, reads = draw.rng.uniform(-1.4, 1.4) * plan.se, _part_readings(plan)
     first = moved(first, plan.gain + gap * (1 - share), *reads)
     return with_segments(plan, first, moved(second, plan.gain - gap * share, *reads), reads=plan.reads)
+
+
+def lagging_segment(draw: Draw, plan: Plan) -> Plan:
+    """The smaller segment points the wrong way, by well under what chance gives."""
+    share = draw.rng.uniform(0.72, 0.8)
+    large, small = draw.two_segments(plan, share)
+    small = moved(small, -draw.rng.uniform(0.4, 1.1) * plan.se_of(small.users), *NO_WIN)
+    return with_segments(plan, making_up(large, small, plan.gain), small, reads=plan.reads)
+
+
+def making_up(winner: Segment, other: Segment, total_gain: float) -> Segment:
+    """The winner, with the gain that brings both segments to this total."""
+    weight, other_weight = (sum(part.users) * part.level for part in (winner, other))
+    return moved(winner, total_gain + (total_gain - other.gain) * other_weight / weight, Reading.CLEAR)
 
 
 def losing_rivals(draw: Draw, plan: Plan, count: int) -> Plan:
@@ -105,9 +119,11 @@ def nearly_all_triggered(draw: Draw, plan: Plan) -> Plan:
     return plan.counting(REACHED, scaled(plan.assigned, share, share + draw.rng.uniform(-0.0002, 0.0002)))
 
 
-def logged_events(draw: Draw, plan: Plan, excess: tuple[float, float] = (0, 0)) -> Plan:
+def logged_events(
+    draw: Draw, plan: Plan, excess: tuple[float, float] = (0, 0), repeats: float | None = None
+) -> Plan:
     """Both arms repeat a few events; `excess` is added to each arm's events per unique id."""
-    per_user, repeats = draw.rng.uniform(3, 9), draw.rng.uniform(1.001, 1.015)
+    per_user, repeats = draw.rng.uniform(3, 9), repeats or draw.rng.uniform(1.001, 1.015)
     # Real events follow the part of the effect that repeats do not explain.
     effect = plan.primary.sign * plan.gain if plan.kind == PER_USER else 0
     change = (1 + effect) * (1 + excess[0]) / (1 + excess[1])

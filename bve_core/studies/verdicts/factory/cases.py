@@ -38,7 +38,8 @@ def draw_cases(
     kind: TrapType, difficulty: str, rng: Random, ids: Iterator[str], hints: bool
 ) -> list[GeneratedCase]:
     """A trap or probe, then its twin if it has one."""
-    domain = rng.choice(DOMAINS)
+    lower_is_better = [domain for domain in DOMAINS if domain.value.direction == "down"]
+    domain = rng.choice([*DOMAINS, *lower_is_better] if difficulty == "hard" else DOMAINS)
     title, notes = draw_title(rng, domain), draw_notes(rng, difficulty)
     if hints:
         # The twin gets the same note, so a hint says where to look without giving the verdict away.

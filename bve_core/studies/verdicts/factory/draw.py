@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from bve_core.studies.verdicts.factory.domains import SECONDARIES, Domain
 from bve_core.studies.verdicts.factory.plan import (
+    EVEN,
     PER_EVENT,
     RATIO,
     STRONG_Z,
@@ -30,6 +31,10 @@ class Draw:
     domain: Domain
     difficulty: str
 
+    @property
+    def is_hard(self) -> bool:
+        return self.difficulty == "hard"
+
     def pick(self, easy: Choice, medium: Choice, hard: Choice) -> Choice:
         return (easy, medium, hard)[DIFFICULTIES.index(self.difficulty)]
 
@@ -45,6 +50,7 @@ class Draw:
 
     def blank(self, thresholds: tuple[float, ...] = (0.015, 0.02, 0.025, 0.03, 0.04)) -> Plan:
         """A per-user total under a plain z-test, with no users or effect yet."""
+        uneven = self.is_hard and self.rng.random() < 0.85
         return Plan(
             domain=self.domain,
             primary=self.domain.value,
@@ -52,12 +58,13 @@ class Draw:
             days=self.rng.choice((28, 28, 35, 42)),
             guardrails=(Guardrail(self.rng.choice(self.domain.guardrails), self.quiet_z()),),
             pre_period_corr=round(self.rng.uniform(0.1, 0.3), 2),
+            ratio=self.uneven_ratio() if uneven else EVEN,
         )
 
     def varied(self) -> Plan:
         """A blank plan that sometimes has a sound but less usual method or split."""
         plan, method = self.blank(), self.rng.random()
-        if self.rng.random() < self.pick(0.1, 0.2, 0.4):
+        if self.rng.random() < self.pick(0.1, 0.2, 0):
             plan = replace(plan, ratio=self.uneven_ratio())
         if method < 0.15:
             return with_cuped(plan, self.strong_corr())
@@ -72,13 +79,20 @@ class Draw:
         return round(self.rng.uniform(0.74, 0.86), 2)
 
     def uneven_ratio(self) -> tuple[int, int]:
+        if self.is_hard:
+            return self.lopsided_ratio(self.rng.randint(0, 1), self.rng.choice((24, 43)))
         test = self.rng.choice((30, 35, 40, 45, 55, 60))
         return 100 - test, test
+
+    def lopsided_ratio(self, small_arm: int, at_most: int = 24) -> tuple[int, int]:
+        """By default, a share three to four times as high in the small arm gives equal raw counts."""
+        small = self.rng.randint(21, at_most)
+        return (100 - small, small) if small_arm else (small, 100 - small)
 
     def arms(self, total: float, ratio: tuple[int, ...], z: float | None = None) -> Arms:
         """Arm sizes that miss their ratio by z standard errors; by default, a harmless amount."""
         if z is None:
-            z = self.rng.choice((-1, 1)) * self.between((0, 0.8), (0, 1.2), (0.6, 1.55))
+            z = self.rng.choice((-1, 1)) * self.between((0, 0.8), (0, 1.2), (1.1, 1.7))
         share = ratio[1] / (ratio[0] + ratio[1])
         test = round(total * share + z * math.sqrt(total * share * (1 - share)))
         return round(total) - test, test
@@ -96,10 +110,14 @@ class Draw:
         return replace(plan, gain=max(gain, strong), reads=(Reading.CLEAR,))
 
     def winner(self, plan: Plan | None = None) -> Plan:
-        return self.clear(self.sized(plan or self.varied()))
+        return self.clear(self.sized(plan or self.varied(), *self.pick((0.2, 0.3), (0.2, 0.3), (0.15, 0.3))))
+
+    def sized_for_flat(self, plan: Plan, usual: Range = (0.2, 0.3)) -> Plan:
+        """At the hard level it often looks underpowered, though its interval excludes the threshold."""
+        return self.sized(plan, *self.pick(usual, usual, (0.3, 0.43)))
 
     def flat(self, plan: Plan) -> Plan:
-        upper_bound = plan.threshold * self.between((0.4, 0.65), (0.6, 0.8), (0.78, 0.93))
+        upper_bound = plan.threshold * self.between((0.4, 0.65), (0.6, 0.8), (0.85, 0.94))
         gain = min(upper_bound - Z95 * plan.se, self.rng.uniform(1.4, 1.7) * plan.se)
         return replace(plan, gain=gain, reads=(Reading.FLAT,))
 
@@ -107,12 +125,13 @@ class Draw:
         z = self.between((0.6, 1.3), (0.4, 1.6), (0.1, 1.75))
         return replace(plan, gain=z * plan.se, reads=(Reading.OPEN,))
 
-    def barely_significant(self) -> Plan:
+    def barely_significant(self, even: bool = False) -> Plan:
         """A p-value of 0.02 to 0.045. Beyond the easy level, its interval even clears a low threshold."""
         if self.difficulty == "easy":
             plan = self.sized(self.blank((0.01, 0.015)), 1.0, 1.4)
             return replace(plan, gain=self.rng.uniform(2.03, 2.2) * plan.se, reads=(Reading.MARGINAL,))
-        plan = self.sized(self.blank((0.005,)), 4.0, 4.8)
+        plan = self.blank((0.005,))
+        plan = self.sized(replace(plan, ratio=EVEN) if even else plan, 4.0, 4.8)
         return replace(plan, gain=self.rng.uniform(2.24, 2.31) * plan.se, reads=(Reading.CLEAR,))
 
     def two_segments(self, plan: Plan, first_share: float) -> tuple[Segment, Segment]:

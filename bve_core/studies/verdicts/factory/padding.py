@@ -14,6 +14,7 @@ from bve_core.studies.verdicts.factory.pair import Pair
 from bve_core.studies.verdicts.factory.plan import (
     ALL_ENROLLED,
     ASSIGNED,
+    EVEN,
     EVERYONE,
     PER_USER,
     Guardrail,
@@ -33,9 +34,10 @@ class Block:
 
 
 def pad(draw: Draw, pair: Pair) -> list[Plan]:
-    comparisons, counts = draw.pick((5, 2), (6, 2), (6, 3))
+    comparisons, counts = draw.pick((5, 2), (6, 2), (7, 4))
     plans = pair.plans
-    for block in sorted(_ROWS, key=lambda block: draw.rng.expovariate(block.weight)):
+    choices = (*_ROWS, _LAGGING_SEGMENT) if draw.is_hard else _ROWS
+    for block in sorted(choices, key=lambda block: draw.rng.expovariate(block.weight)):
         has_room = (
             plans[0].comparison_rows + block.comparisons <= comparisons
             and plans[0].count_rows + block.counts <= counts
@@ -44,7 +46,7 @@ def pad(draw: Draw, pair: Pair) -> list[Plan]:
             plans = _add(draw, block, plans, pair.avoid)
     while plans[0].comparison_rows < comparisons:
         plans = _add(draw, _SECONDARY, plans, ())
-    for alarm in _FALSE_ALARMS:
+    for alarm in (*_FALSE_ALARMS, _FURTHER_DIP) if draw.is_hard else _FALSE_ALARMS:
         if draw.rng.random() < alarm.weight * draw.pick(0.2, 0.6, 1):
             plans = _add(draw, alarm, plans, pair.avoid)
     return plans if plans[0].count_rows == counts else []
@@ -96,8 +98,14 @@ def _matured_goal(draw: Draw, plan: Plan) -> Plan:
 
 
 def _guardrail_dip(draw: Draw, plan: Plan) -> Plan:
-    first, *others = plan.guardrails
-    return replace(plan, guardrails=(replace(first, past_limit=-draw.rng.uniform(2.3, 3)), *others))
+    """The first quiet guardrail worsens, and stays inside its limit."""
+    quiet = next(filter(_can_dip, plan.guardrails))
+    dip = replace(quiet, past_limit=-draw.rng.uniform(2.3, 3))
+    return replace(plan, guardrails=tuple(dip if each is quiet else each for each in plan.guardrails))
+
+
+def _can_dip(guardrail: Guardrail) -> bool:
+    return guardrail.past_limit is None and guardrail.metric != LONG_GUARDRAIL
 
 
 def _unlucky_secondary(draw: Draw, plan: Plan) -> Plan:
@@ -111,6 +119,14 @@ def _narrow_launch(draw: Draw, plan: Plan) -> Plan:
 
 
 _SECONDARY = Block("secondary", 0.7, _secondary, lambda plan: True, comparisons=1)
+_LAGGING_SEGMENT = Block(
+    "segments",
+    3,
+    blocks.lagging_segment,
+    # In a noisier test, a segment's chance dip would be large enough to worry about.
+    lambda plan: plan.is_plain_win and not plan.segments and plan.se < 0.31 * plan.threshold,
+    comparisons=2,
+)
 _ROWS = (
     _SECONDARY,
     Block("periods", 4, blocks.level_periods, _has_weeks, comparisons=3),
@@ -137,9 +153,7 @@ _ROWS = (
         0.5,
         lambda draw, plan: blocks.losing_rivals(draw, plan, 1),
         # The candidate still clears the threshold under a Bonferroni interval for two arms.
-        lambda plan: (
-            plan.is_plain_win and plan.ratio == (50, 50) and plan.gain > plan.threshold + 2.5 * plan.se
-        ),
+        lambda plan: plan.is_plain_win and plan.ratio == EVEN and plan.gain > plan.threshold + 2.5 * plan.se,
         comparisons=1,
     ),
     Block(
@@ -169,6 +183,7 @@ _ROWS = (
     Block("events", 1, blocks.logged_events, lambda plan: blocks.EVENTS not in dict(plan.counts), counts=2),
 )
 # Here the weight is the chance at the hard level.
+_FURTHER_DIP = Block("dip", 0.6, _guardrail_dip, lambda plan: any(map(_can_dip, plan.guardrails)))
 _FALSE_ALARMS = (
     Block("secondary", 0.5, _unlucky_secondary, lambda plan: plan.is_plain_win and bool(plan.secondaries)),
     Block(
@@ -177,7 +192,7 @@ _FALSE_ALARMS = (
         _guardrail_dip,
         lambda plan: (
             all(guardrail.past_limit is None for guardrail in plan.guardrails)
-            and plan.guardrails[0].metric != LONG_GUARDRAIL
+            and _can_dip(plan.guardrails[0])
         ),
     ),
     Block(

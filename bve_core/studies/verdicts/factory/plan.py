@@ -14,6 +14,7 @@ PER_USER = "total per user"
 PER_EVENT = "mean per event"
 RATIO = "ratio of user totals"
 ASSIGNED = "users_assigned"
+EVEN = (50, 50)
 # Below this z, a correction or a subgroup could change the reading.
 STRONG_Z = 3.2
 
@@ -108,7 +109,7 @@ class Plan:
     in_peak: bool = False
     during_event: bool = False
 
-    ratio: tuple[int, ...] = (50, 50)
+    ratio: tuple[int, ...] = EVEN
     enrolled: str = EVERYONE
     analysed: str = ALL_ENROLLED
     launch_to: str = EVERYONE

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 from bve_core.studies.verdicts.factory.domains import Metric
 
@@ -15,6 +16,7 @@ HEADER = (
 TOO_CLOSE = 0.0003
 
 Arms = tuple[int, int]
+Shows = Literal["everything", "no interval", "inputs"]
 
 
 class Reading(StrEnum):
@@ -87,13 +89,19 @@ class Row:
             return Reading.SMALL
         return Reading.MARGINAL if low < threshold else Reading.CLEAR
 
-    def line(self) -> str:
-        effect, half, decimals = self.effect, Z95 * self.se, self.metric.decimals
+    def line(self, shows: Shows) -> str:
+        half, decimals = Z95 * self.se, self.metric.decimals
         # Adding 0.0 turns a rounded -0.0 into 0.0.
-        results = ",".join(f"{round(x, 4) + 0.0:.4f}" for x in (effect, effect - half, effect + half))
+        effect, low, high = (f"{round(self.effect + x, 4) + 0.0:.4f}" for x in (0, -half, half))
+        p = p_text(self.p)
+        results = {
+            "everything": f"{effect},{low},{high},{p}",
+            "no interval": f"{effect},,,{p}",
+            "inputs": ",,,",
+        }
         return (
             f"{self.segment},{self.period},{self.variant},{self.metric.name},{self.n[0]},{self.n[1]},"
-            f"{self.means[0]:.{decimals}f},{self.means[1]:.{decimals}f},{self.sd:g},{results},{p_text(self.p)}"
+            f"{self.means[0]:.{decimals}f},{self.means[1]:.{decimals}f},{self.sd:g},{results[shows]}"
         )
 
     def __str__(self) -> str:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from bve_core.studies.verdicts.factory.domains import OUTSIDE_EVENTS
-from bve_core.studies.verdicts.factory.draw import Draw
+from bve_core.studies.verdicts.factory.draw import Draw, Range
 from bve_core.studies.verdicts.factory.plan import Plan
 
 PEAK_DAYS = 56
+USUAL_WIDEST_LIMIT = 0.08
 Dates = tuple[date, date]
 
 
@@ -35,6 +36,7 @@ class Setting:
     event_name: str
     days_from_event: int
     spare_days: int
+    prints_intervals: bool
 
     def calendar(self, plan: Plan) -> Calendar:
         peak = _span(self.peak_start, PEAK_DAYS)
@@ -67,25 +69,36 @@ def draw_setting(draw: Draw, plans: list[Plan]) -> Setting:
     return Setting(
         baseline=rng.uniform(0.92, 1.1),
         week_drift=rng.uniform(-0.03, 0.03),
-        limits=_limits(plans, rng.uniform(5.5, 7)),
+        limits=_limits(plans, draw.between((5.5, 7), (5.5, 7), (18, 26))),
         past_gain=rng.randint(6, 12) / 100,
         past_harm=rng.randint(2, 5) / 100,
         secondaries_tested=rng.randint(12, 24),
         loggers=(f"{major}.{minor}", f"{major}.{minor + 1}"),
         weekend_vs_weekday=rng.choice((0.5, 0.6, 0.7, 1.3, 1.4, 1.5, 1.6)),
         peak_start=date(rng.choice((2023, 2024)), *draw.domain.peak_starts),
-        days_from_peak=rng.choice((-1, 1)) * round(draw.between((60, 105), (30, 90), (14, 30))),
+        days_from_peak=-_days_after(draw, (60, 105), (30, 90), -rng.choice((-1, 1))),
         event_name=rng.choice(OUTSIDE_EVENTS),
-        days_from_event=rng.choice((-1, 1)) * round(draw.between((40, 80), (20, 50), (8, 20))),
+        days_from_event=_days_after(draw, (40, 80), (20, 50), rng.choice((-1, 1))),
         spare_days=rng.randint(0, 10),
+        prints_intervals=not draw.is_hard,
     )
+
+
+def _days_after(draw: Draw, easy: Range, medium: Range, side: int) -> int:
+    """How far a peak or event lies after the window (side 1) or before it (-1), whence it could linger."""
+    return side * round(draw.between(easy, medium, (3, 8) if side > 0 else (12, 20)))
 
 
 def _limits(plans: list[Plan], standard_errors: float) -> dict[str, float]:
     """Round limits, wide enough for the smaller sample of the pair to show that it is inside them."""
     noise = max(math.sqrt(1 / plan.users[0] + 1 / plan.users[1]) for plan in plans)
     metrics = [guardrail.metric for guardrail in plans[0].guardrails]
-    return {m.name: max(2, math.ceil(standard_errors * m.cv * noise * 200)) / 200 for m in metrics}
+    limits = {}
+    for metric in metrics:
+        se = metric.cv * noise
+        limit = min(standard_errors * se, max(USUAL_WIDEST_LIMIT, 7 * se))
+        limits[metric.name] = max(2, math.ceil(limit * 200)) / 200
+    return limits
 
 
 def _span(start: date, days: int) -> Dates:

@@ -10,6 +10,7 @@ from bve_core.studies.verdicts.factory.rows import (
     TOO_CLOSE,
     Arms,
     Row,
+    Shows,
     count_line,
     printed_row,
     split_p,
@@ -81,14 +82,19 @@ class Table:
         return self.sides[name].p < 0.045 if abs(z) > 2 else self.sides[name].p > 0.11
 
     def csv(self) -> str:
-        plan, lines = self.plan, [HEADER, self.overall.line()]
+        plan = self.plan
+        headline: Shows = "everything" if self.setting.prints_intervals else "no interval"
+        detail: Shows = "everything" if self.setting.prints_intervals else "inputs"
+        lines = [HEADER, self.overall.line(headline)]
         for guardrail in plan.guardrails:
             if guardrail.shown == "values":
-                lines.append(self.guardrails[guardrail.metric.name].line())
+                lines.append(self.guardrails[guardrail.metric.name].line(detail))
             elif guardrail.shown == "blank":
                 lines.append(f"all,all,test,{guardrail.metric.name},,,,,,,,,")
         rows = (*self.segments, *self.periods, *self.arms, *self.sides.values(), *self.winsorised)
-        lines += [row.line() for row in rows]
+        # A secondary misleads by its p-value, so that is always printed.
+        secondaries = [side.metric for side in plan.secondaries]
+        lines += [row.line(headline if row.metric in secondaries else detail) for row in rows]
         if plan.extremes:
             value = self.overall.means[0] * plan.extremes.times_mean
             drift = 1 + self.setting.week_drift

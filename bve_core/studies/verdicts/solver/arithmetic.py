@@ -26,10 +26,10 @@ def _results(case: Evidence) -> Iterator[str]:
             continue
         gain = row.gain()
         for name, value in (("effect_relative", gain.value), ("ci_low", gain.low), ("ci_high", gain.high)):
-            if not abs(row.numbers.get(name, math.nan) - value) <= _FOURTH_DECIMAL:
+            if abs(row.numbers.get(name, value) - value) > _FOURTH_DECIMAL:
                 yield f"row {number}: {name} should be {value:.4f}"
         if not math.isclose(
-            row.numbers.get("p_value", math.nan), gain.p, rel_tol=_TWO_DIGITS, abs_tol=_SMALLEST_P
+            row.numbers.get("p_value", gain.p), gain.p, rel_tol=_TWO_DIGITS, abs_tol=_SMALLEST_P
         ):
             yield f"row {number}: p_value should be {gain.p:.3g}"
 

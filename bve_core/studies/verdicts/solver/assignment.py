@@ -72,7 +72,7 @@ def bots(case: Evidence) -> Iterator[Finding]:
 
 def missing_outcomes(case: Evidence) -> Iterator[Finding]:
     control, test = case.shares("users_missing_outcome") or (0, 0)
-    if abs(test - control) > 0.01:
+    if abs(test - control) > 0.005:
         yield Finding(
             "missing_data", f"Outcomes are missing for {control:.1%} of control and {test:.1%} of test."
         )
@@ -82,7 +82,7 @@ def duplicated_events(case: Evidence) -> Iterator[Finding]:
     logged, unique = case.row("events_logged"), case.row("unique_event_ids")
     if logged and unique:
         control, test = (events / ids for events, ids in zip(logged.counts, unique.counts, strict=True))
-        if abs(test - control) > 0.01:
+        if abs(test - control) > 0.005:
             yield Finding(
                 "event_duplication", f"Events per id are {control:.3f} in control and {test:.3f} in test."
             )

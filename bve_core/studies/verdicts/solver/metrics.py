@@ -14,8 +14,7 @@ def size_of_gain(case: Evidence) -> Iterator[Finding]:
     reason = f"The gain is {case.deciding}, against a threshold of {case.threshold:.2%}."
     short = case.time["planned_days"] <= SHORT_TEST_DAYS
     if reading == "small":
-        # A small total is only the average of a gain and a loss when the segments conflict.
-        yield Finding("practically_small", reason, NO_SHIP, ("segment_conflict",))
+        yield Finding("practically_small", reason, NO_SHIP)
     elif reading == "marginal" and short:
         yield Finding("missing_evidence", f"{reason} The test ran {case.time['horizon_days']} days.")
     elif reading in ("open", "marginal"):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from bve_core.studies.verdicts.ab import NO_SHIP
-from bve_core.studies.verdicts.solver.evidence import BLURRING, Check, Evidence, Finding, overlap, read_days
+from bve_core.studies.verdicts.solver.evidence import Check, Evidence, Finding, overlap, read_days
 from bve_core.studies.verdicts.solver.rows import two_sided_p
 
 EVERYONE = "all users"
@@ -20,8 +20,8 @@ def persistence(case: Evidence) -> Iterator[Finding]:
         yield Finding("long_term_reversal", reason, NO_SHIP, _SHOCK)
     elif early.low > 0 and reading == "flat":
         yield Finding("novelty_effect", reason, NO_SHIP, _SHOCK)
-    elif case.read(case.total) in ("clear", "flat", "small", "loss") and reading != case.read(case.total):
-        yield Finding("underpowered", f"{reason} The end does not bear out the total.", causes=BLURRING)
+    elif reading != case.read(case.total):
+        yield Finding("underpowered", f"{reason} The end does not bear out the total.")
 
 
 def season(case: Evidence) -> Iterator[Finding]:

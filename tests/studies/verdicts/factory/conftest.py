@@ -43,8 +43,10 @@ class Printed:
 
     def gain(self, row, metric=None):
         """The row's interval, turned so that positive is better."""
-        up = (metric or self.contract["primary_metric"])["direction"] == "up"
-        return (row["ci_low"], row["ci_high"]) if up else (-row["ci_high"], -row["ci_low"])
+        sign = 1 if (metric or self.contract["primary_metric"])["direction"] == "up" else -1
+        gain = sign * (row["mean_test"] / row["mean_control"] - 1)
+        half = 1.959964 * row["sd"] * (1 / row["n_control"] + 1 / row["n_test"]) ** 0.5 / row["mean_control"]
+        return gain - half, gain + half
 
 
 def parse(case):

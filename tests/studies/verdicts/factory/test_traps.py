@@ -69,13 +69,13 @@ EVIDENCE = {
     "seasonality": in_peak,
     "incomplete_cycles": misses_weekend,
     "twyman": beyond_experience,
-    "winners_curse": lambda case: len(case.contract["variants"]) > 2 and rival_p(case) > 0.01,
+    "winners_curse": lambda case: len(case.contract["variants"]) > 2 and rival_p(case) > 0.025,
     "harking": lambda case: case.contract["launch"]["chosen_on"] >= case.contract["time"]["start_date"],
     "longterm_value": lambda case: (
         case.contract["business_goal"]["needs_days"] > case.contract["time"]["followup_days"]
     ),
     "interference": lambda case: any(
-        row["variant"] == "isolated_holdout" and row["p_value"] < 0.05 for row in case.rows
+        row["variant"] == "isolated_holdout" and case.gain(row)[0] > 0 for row in case.rows
     ),
 }
 
@@ -90,9 +90,22 @@ def test_evidence_marks_exactly_its_own_type(standard_cases, mechanism):
 def test_only_srm_and_its_causes_miss_the_split(standard_cases):
     for case in standard_cases:
         if case.mechanism == "srm":
-            assert split_p(case) < 0.0001
+            assert split_p(case) < 0.0005
         elif case.mechanism != "bots":
             assert split_p(case) > 0.05
+
+
+@pytest.mark.parametrize(
+    ("kind", "metric"), [("bots", "users_flagged_as_bots"), ("missing_data", "users_missing_outcome")]
+)
+def test_raw_counts_mislead_both_ways_at_the_hard_level(standard_pairs, kind, metric):
+    pairs = [p for p in standard_pairs if (p[0].mechanism, p[0].truth["difficulty"]) == (kind, "hard")]
+    assert len(pairs) == 4
+    for trap, twin in pairs:
+        guilty, innocent = (sorted(arms(case.row(metric))) for case in (trap, twin))
+        assert guilty[1] < 1.1 * guilty[0]
+        assert gap(shares(trap, metric)) > 0.012
+        assert innocent[1] > 2.5 * innocent[0]
 
 
 def test_ship_cases_are_beyond_argument(standard_cases):
@@ -146,5 +159,5 @@ def test_twins_share_their_surface_and_differ_in_verdict(standard_pairs):
 
 def test_explanations_quote_the_cases_own_result(standard_cases):
     for case in standard_cases:
-        effects = [f"{row['effect_relative']:+.2%}" for row in (case.rows[0], *case.segments)]
+        effects = [f"{sum(case.gain(row)) / 2:+.2%}" for row in (case.rows[0], *case.segments)]
         assert any(effect.lstrip("+-") in case.truth["explanation"] for effect in effects)

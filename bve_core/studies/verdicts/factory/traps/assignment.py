@@ -18,7 +18,7 @@ def srm(draw: Draw) -> Pair:
     if draw.difficulty == "easy":
         trap = replace(twin, ratio=(50, 50))
     else:
-        z = draw.rng.choice((-1, 1)) * draw.between((0, 0), (7, 11), (4.1, 5.2))
+        z = draw.rng.choice((-1, 1)) * draw.between((0, 0), (7, 11), (3.55, 4.2))
         trap = replace(twin, users=draw.arms(sum(twin.users), twin.ratio, z))
 
     def evidence(table: Table) -> str:
@@ -34,7 +34,7 @@ def srm(draw: Draw) -> Pair:
         evidence,
         "Chance does not miss the split by so much, so the arms may not be comparable.",
         "The uneven split was planned.",
-        trap_holds=lambda table: split_p(table.plan.assigned, table.plan.ratio) < 0.0001,
+        trap_holds=lambda table: split_p(table.plan.assigned, table.plan.ratio) < 0.0005,
         skews_split=True,
     )
 
@@ -116,8 +116,8 @@ def interference(draw: Draw) -> Pair:
 
 
 def contamination(draw: Draw) -> Pair:
-    plan = draw.flat(draw.sized(draw.varied(), 0.25, 0.32))
-    share = draw.between((0.55, 0.7), (0.42, 0.55), (0.28, 0.38))
+    plan = draw.flat(draw.sized_for_flat(draw.varied(), (0.25, 0.32)))
+    share = draw.between((0.55, 0.7), (0.42, 0.55), (0.26, 0.32))
     trap = plan.counting(blocks.EXPOSED, scaled(plan.users, share, 1))
     twin = plan.counting(blocks.EXPOSED, (0, plan.users[1]))
     return Pair(
@@ -133,15 +133,18 @@ def contamination(draw: Draw) -> Pair:
 
 
 def bots(draw: Draw) -> Pair:
-    plan = draw.winner(draw.blank())
-    twin = blocks.few_bots(draw, plan)
+    plan = draw.blank()
     # Bots add nothing to the metric, so they sit in the arm whose mean must fall to fake a gain.
     arm = 0 if plan.primary.direction == "up" else 1
+    plan = draw.winner(replace(plan, ratio=draw.lopsided_ratio(arm)) if draw.is_hard else plan)
+    twin = blocks.few_bots(draw, plan)
     found, users = list(dict(twin.counts)[blocks.BOTS]), list(plan.users)
-    obvious = max(0.03, plan.gain)
-    extra = round(users[arm] * draw.pick(obvious, 0.7 * obvious, 0.015) * draw.rng.uniform(0.9, 1.1))
-    found[arm] += extra
-    if draw.difficulty != "hard":
+    if draw.is_hard:
+        # The raw counts match, and the arms do not.
+        found[arm] = round(found[1 - arm] * draw.rng.uniform(0.97, 1.05))
+    else:
+        extra = round(users[arm] * max(0.03, plan.gain) * draw.pick(1, 0.7, 0) * draw.rng.uniform(0.9, 1.1))
+        found[arm] += extra
         users[arm] += extra
     trap = replace(plan, users=(users[0], users[1])).counting(blocks.BOTS, (found[0], found[1]))
     return Pair(
@@ -150,8 +153,10 @@ def bots(draw: Draw) -> Pair:
         lambda table: "Bots are {:.1%} of control and {:.1%} of test.".format(*table.shares(blocks.BOTS)),
         "They are in the analysis, and that gap biases the result in the test's favour.",
         "They are few and evenly spread.",
-        trap_holds=lambda table: max(table.shares(blocks.BOTS)) > 3.2 * min(table.shares(blocks.BOTS)),
-        skews_split=draw.difficulty != "hard",
+        trap_holds=lambda table: (
+            max(table.shares(blocks.BOTS)) > max(0.018, 3.1 * min(table.shares(blocks.BOTS)))
+        ),
+        skews_split=not draw.is_hard,
         avoid=("rival", "holdout"),
     )
 

@@ -27,7 +27,10 @@ def guardrail_breach(draw: Draw) -> Pair:
     name = guardrail.metric.name
     return Pair(
         replace(plan, guardrails=(replace(guardrail, past_limit=draw.margin()),)),
-        replace(plan, guardrails=(replace(guardrail, past_limit=-draw.rng.uniform(2.3, 3.1)),)),
+        replace(
+            plan,
+            guardrails=(replace(guardrail, past_limit=-draw.rng.uniform(2.3, 2.8 if draw.is_hard else 3.1)),),
+        ),
         lambda table: (
             f"The guardrail {name} moves by {table.guardrails[name]}, and may worsen by "
             f"{table.setting.limits[name]:.1%}."
@@ -38,7 +41,7 @@ def guardrail_breach(draw: Draw) -> Pair:
 
 
 def practically_small(draw: Draw) -> Pair:
-    plan = draw.sized(draw.varied(), 0.1, 0.13)
+    plan = draw.sized(draw.varied(), *draw.pick((0.1, 0.13), (0.1, 0.13), (0.07, 0.11)))
     trap = replace(plan, gain=plan.threshold - draw.margin() * plan.se, reads=(Reading.SMALL,))
     return Pair(
         trap,

@@ -2,21 +2,31 @@
 
 import math
 from dataclasses import replace
+from statistics import NormalDist
 
 from bve_core.studies.verdicts.ab import INVESTIGATE, NO_SHIP
 from bve_core.studies.verdicts.factory import blocks
 from bve_core.studies.verdicts.factory.draw import Draw, moved, with_cuped, with_method, with_segments
 from bve_core.studies.verdicts.factory.pair import Pair, TrapType
-from bve_core.studies.verdicts.factory.plan import RATIO, Extremes
-from bve_core.studies.verdicts.factory.rows import Reading, p_text
+from bve_core.studies.verdicts.factory.plan import RATIO, Extremes, Plan
+from bve_core.studies.verdicts.factory.rows import Z95, Reading, p_text
 from bve_core.studies.verdicts.factory.table import CAP_SDS, Table
 from bve_core.studies.verdicts.factory.traps.segments import WHOLE_POPULATION_BLOCKS
+
+
+def _surviving(draw: Draw, plan: Plan, alpha: float, usual_margin: float) -> Plan:
+    """A gain that clears the threshold even by the wider interval of this stricter level."""
+    if not draw.is_hard:
+        return draw.clear(plan, least_margin=usual_margin)
+    z = NormalDist().inv_cdf(1 - alpha / 2) + draw.rng.uniform(0.12, 0.3)
+    return replace(plan, gain=plan.threshold + z * plan.se, reads=(Reading.CLEAR,))
 
 
 def peeking(draw: Draw) -> Pair:
     cut_short, looks = draw.rng.choice((14, 21, 28)), draw.rng.randint(4, 9)
     trap = replace(draw.barely_significant(), days=28, days_cut_short=cut_short, looks=looks)
-    twin = draw.clear(replace(trap, boundary_p=draw.rng.choice((0.005, 0.008, 0.01))), least_margin=3.5)
+    boundary = draw.rng.choice((0.005, 0.008, 0.01))
+    twin = _surviving(draw, replace(trap, boundary_p=boundary), boundary, 3.5)
     return Pair(
         trap,
         twin,
@@ -35,7 +45,7 @@ def multiple_comparisons(draw: Draw) -> Pair:
     lucky, *others = draw.secondaries(3)
     shown = [replace(lucky, z=draw.between((2.05, 2.25), (2.2, 2.45), (2.4, 2.65))), *others]
     draw.rng.shuffle(shown)
-    plan = draw.sized(replace(draw.varied(), secondaries=tuple(shown)))
+    plan = draw.sized_for_flat(replace(draw.varied(), secondaries=tuple(shown)))
     return Pair(
         draw.flat(plan),
         draw.clear(plan),
@@ -49,10 +59,10 @@ def multiple_comparisons(draw: Draw) -> Pair:
 
 
 def winners_curse(draw: Draw) -> Pair:
-    trap = blocks.losing_rivals(draw, draw.barely_significant(), 3)
+    trap = blocks.losing_rivals(draw, draw.barely_significant(even=True), 3)
     return Pair(
         trap,
-        draw.clear(trap, least_margin=3.2),
+        _surviving(draw, trap, 0.05 / 4, 3.2),
         lambda table: (
             f"The best of 4 variants has p = {p_text(table.overall.p)}, or {p_text(4 * table.overall.p)} "
             "after a Bonferroni correction."
@@ -96,10 +106,13 @@ def harking(draw: Draw) -> Pair:
 
 def underpowered(draw: Draw) -> Pair:
     plan = draw.varied()
-    trap = draw.open(draw.sized(plan, *draw.pick((1.0, 1.5), (0.6, 0.9), (0.4, 0.55))))
+    trap = draw.open(draw.sized(plan, *draw.pick((1.0, 1.5), (0.6, 0.9), (0.3, 0.36))))
+    if draw.is_hard:
+        # The test looks well powered and its estimate is far short, yet the interval reaches the threshold.
+        trap = replace(trap, gain=plan.threshold * draw.rng.uniform(1.09, 1.18) - Z95 * trap.se)
     return Pair(
         trap,
-        draw.flat(draw.sized(plan)),
+        draw.flat(draw.sized_for_flat(plan)),
         lambda table: f"{sum(table.plan.users):,} users give a standard error of {table.overall.se:.2%}.",
         "That is too few to tell no effect from one worth launching.",
         "That is enough to rule out a gain worth launching.",
@@ -108,10 +121,15 @@ def underpowered(draw: Draw) -> Pair:
 
 
 def heavy_tails(draw: Draw) -> Pair:
-    plan = draw.sized(draw.blank((0.03, 0.04)), 0.42, 0.48)
+    plan = draw.blank((0.03, 0.04))
+    arm = 1 if plan.primary.direction == "up" else 0
+    plan = draw.sized(replace(plan, ratio=draw.lopsided_ratio(arm)) if draw.is_hard else plan, 0.42, 0.48)
     gain = plan.threshold * draw.rng.uniform(2.6, 3)
     few, many = draw.rng.randint(1, 2), draw.rng.randint(15, 20)
-    users = (few, many) if plan.primary.direction == "up" else (many, few)
+    if draw.is_hard:
+        # The raw counts are alike, and the arms are not.
+        few, many = draw.rng.randint(8, 10), draw.rng.randint(9, 12)
+    users = (few, many) if arm else (many, few)
     imbalance = abs(users[1] / plan.users[1] - users[0] / plan.users[0])
     cap = 1 + CAP_SDS * plan.cv
     times_mean = cap + gain * draw.rng.uniform(0.76, 0.86) / imbalance
@@ -127,7 +145,8 @@ def heavy_tails(draw: Draw) -> Pair:
         assert table.plan.extremes
         control, test = table.plan.extremes.users
         return (
-            f"Control has {control} extreme users and test {test}; capping them gives {table.winsorised[0]}."
+            f"Control has {control} extreme users among {table.plan.users[0]:,} and test {test} among "
+            f"{table.plan.users[1]:,}; capping them gives {table.winsorised[0]}."
         )
 
     return Pair(

@@ -43,7 +43,9 @@ def longterm_value(draw: Draw) -> Pair:
 
 
 def dilution(draw: Draw) -> Pair:
-    plan = draw.sized(replace(draw.blank((0.05, 0.06, 0.08)), threshold_on_triggered=True), 0.22, 0.28)
+    plan = draw.sized_for_flat(
+        replace(draw.blank((0.05, 0.06, 0.08)), threshold_on_triggered=True), (0.22, 0.28)
+    )
     share = draw.between((0.03, 0.05), (0.05, 0.08), (0.09, 0.14))
     assigned = draw.arms(sum(plan.users) / share, plan.ratio)
     triggered = scaled(assigned, share, share * (1 + draw.rng.uniform(-0.8, 0.8) * plan.se / plan.cv))
@@ -61,7 +63,7 @@ def dilution(draw: Draw) -> Pair:
         f"Divided by {share:.3f}, its interval holds both zero and the threshold.",
         "Those are the triggered users, so nothing is diluted.",
         trap_holds=lambda table: table.overall.bounds[1] / share > 1.25 * plan.threshold,
-        avoid=("exposed",) if draw.difficulty != "hard" else ("exposed", "events"),
+        avoid=("exposed",),
     )
 
 

@@ -12,8 +12,9 @@ from bve_core.studies.verdicts.factory.table import Table
 
 
 def soft(draw: Draw) -> Pair:
-    plan = draw.sized(replace(draw.varied(), days=draw.rng.choice((7, 14))), 0.55, 0.9)
-    z = draw.between((2.02, 2.15), (2.1, 2.3), (2.25, 2.5))
+    plan = replace(draw.varied(), days=draw.rng.choice((7, 14)))
+    plan = draw.sized(plan, *draw.pick((0.55, 0.9), (0.55, 0.9), (0.8, 1.2)))
+    z = draw.between((2.02, 2.15), (2.1, 2.3), (2.35, 2.57))
     return Pair(
         replace(plan, gain=z * plan.se, reads=(Reading.MARGINAL,)),
         None,

@@ -12,12 +12,20 @@ from bve_core.studies.verdicts.factory.table import Table
 
 
 def missing_data(draw: Draw) -> Pair:
-    plan = draw.winner()
+    plan = draw.varied()
+    if draw.is_hard:
+        plan = replace(plan, ratio=draw.lopsided_ratio(draw.rng.randint(0, 1)))
+    plan = draw.winner(plan)
     twin = blocks.few_missing(draw, plan)
-    usual = draw.rng.uniform(0.004, 0.009)
-    shares = [usual, usual + draw.between((0.08, 0.14), (0.04, 0.07), (0.023, 0.032))]
-    draw.rng.shuffle(shares)
     assigned = twin.assigned
+    if draw.is_hard:
+        # The raw counts match, and the arms do not.
+        count = max(assigned) * draw.rng.uniform(0.007, 0.008)
+        shares = [count * draw.rng.uniform(0.97, 1.03) / users for users in assigned]
+    else:
+        usual = draw.rng.uniform(0.004, 0.009)
+        shares = [usual, usual + draw.between((0.08, 0.14), (0.04, 0.07), (0, 0))]
+        draw.rng.shuffle(shares)
     missing = scaled(assigned, *shares)
     trap = replace(plan, users=(assigned[0] - missing[0], assigned[1] - missing[1]))
     return Pair(
@@ -33,11 +41,16 @@ def missing_data(draw: Draw) -> Pair:
 
 
 def event_duplication(draw: Draw) -> Pair:
-    plan = draw.winner(draw.blank())
+    plan = draw.blank()
     # Repeats inflate the metric, so they sit in the arm whose mean must rise to fake a gain.
-    obvious = max(0.04, plan.gain)
-    extra = draw.pick(obvious, 0.7 * obvious, 0.024) * draw.rng.uniform(0.9, 1.1)
-    excess = (0.0, extra) if plan.primary.direction == "up" else (extra, 0.0)
+    arm = 1 if plan.primary.direction == "up" else 0
+    plan = draw.winner(replace(plan, ratio=draw.lopsided_ratio(arm)) if draw.is_hard else plan)
+    repeats, extra = None, max(0.04, plan.gain) * draw.pick(1, 0.7, 0) * draw.rng.uniform(0.9, 1.1)
+    if draw.is_hard:
+        # The raw numbers of repeats match, and the arms do not.
+        repeats = draw.rng.uniform(1.0064, 1.008)
+        extra = (repeats - 1) * (plan.users[1 - arm] / plan.users[arm] - 1)
+    excess = (0.0, extra) if arm else (extra, 0.0)
     seed = draw.rng.getrandbits(32)
 
     def evidence(table: Table) -> str:
@@ -46,8 +59,8 @@ def event_duplication(draw: Draw) -> Pair:
         return f"Events per unique id are {control:.3f} in control and {test:.3f} in test."
 
     return Pair(
-        blocks.logged_events(replace(draw, rng=Random(seed)), plan, excess),
-        blocks.logged_events(replace(draw, rng=Random(seed)), plan),
+        blocks.logged_events(replace(draw, rng=Random(seed)), plan, excess, repeats),
+        blocks.logged_events(replace(draw, rng=Random(seed)), plan, repeats=repeats),
         evidence,
         "One arm counts some events twice, which biases the result in the test's favour.",
         "Repeats are rare and even.",

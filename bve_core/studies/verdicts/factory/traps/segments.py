@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from bve_core.studies.verdicts.ab import INVESTIGATE, NO_SHIP
+from bve_core.studies.verdicts.factory.blocks import making_up
 from bve_core.studies.verdicts.factory.draw import Draw, moved, with_segments
 from bve_core.studies.verdicts.factory.pair import Pair, TrapType
 from bve_core.studies.verdicts.factory.rows import Reading, p_text, two_sided_p
@@ -25,16 +26,16 @@ def _interaction_p(table: Table) -> float:
 
 def segment_conflict(draw: Draw) -> Pair:
     plan = draw.sized(draw.varied(), 0.15, 0.2)
-    # At the hard level the losing segment is small, and the total hides it.
+    # Beyond the easy level the losing segment is the smaller, and a clear total hides it.
     parts = draw.two_segments(plan, draw.between((0.45, 0.55), (0.58, 0.68), (0.72, 0.8)))
-    (winner, loser), (se_winner, se_loser) = parts, (plan.se_of(part.users) for part in parts)
-    winner = moved(winner, plan.threshold * draw.pick(1, 1.3, 1.7) + draw.margin() * se_winner, Reading.CLEAR)
-    loser = moved(loser, -(draw.margin() + 0.2) * se_loser, Reading.LOSS)
-    # An inconclusive total would be a second reason to investigate.
-    settled = (Reading.CLEAR, Reading.SMALL, Reading.FLAT)
+    z = draw.between((6, 8), (3.2, 4.2), (2.3, 2.8))
+    loser = moved(parts[1], -z * plan.se_of(parts[1].users), Reading.LOSS)
+    # Any total but a flat or a clear one would be a second flaw.
+    total = draw.flat(plan) if draw.difficulty == "easy" else draw.clear(plan)
+    winner = making_up(parts[0], loser, total.gain)
     quiet = [moved(part, draw.rng.uniform(-0.8, 1) * plan.se_of(part.users), Reading.FLAT) for part in parts]
     return Pair(
-        with_segments(plan, winner, loser, reads=settled),
+        with_segments(plan, winner, loser, reads=total.reads),
         with_segments(plan, *quiet, reads=(Reading.FLAT,)),
         _by_segment,
         "One planned segment gains while the other is significantly harmed.",
@@ -78,13 +79,17 @@ def heterogeneity(draw: Draw) -> Pair:
     share = draw.rng.uniform(0.66, 0.76)
     chosen, other = draw.two_segments(small, share)
     chosen = moved(chosen, small.threshold + draw.rng.uniform(2.1, 2.5) * small.se_of(chosen.users), *_CLEAR)
-    other = moved(other, draw.rng.uniform(1.2, 1.8) * small.se_of(other.users), Reading.OPEN)
+    other = moved(
+        other, draw.between((1.2, 1.8), (1.2, 1.8), (0.9, 1.3)) * small.se_of(other.users), Reading.OPEN
+    )
     wins, flat = draw.two_segments(large, share)
     wins = replace(
-        chosen, users=wins.users, gain=large.threshold + (draw.margin() + 1) * large.se_of(wins.users)
+        chosen,
+        users=wins.users,
+        gain=large.threshold + (draw.margin() + draw.pick(1, 1, 0)) * large.se_of(wins.users),
     )
-    flat = replace(other, users=flat.users, gain=draw.rng.uniform(-0.4, 0.6) * large.se_of(flat.users))
-    flat = replace(flat, reads=(Reading.FLAT,))
+    z = draw.between((-0.4, 0.6), (-0.4, 0.6), (0.6, 1.3))
+    flat = moved(replace(other, users=flat.users), z * large.se_of(flat.users), Reading.FLAT)
     return Pair(
         with_segments(replace(small, launch_to=chosen.name), chosen, other, reads=_CLEAR),
         with_segments(replace(large, launch_to=chosen.name), wins, flat, reads=_CLEAR),
@@ -92,7 +97,7 @@ def heterogeneity(draw: Draw) -> Pair:
         "The rule needs a significant interaction, and one segment being significant alone is not that.",
         "The interaction that the rule needs is there.",
         trap_holds=lambda table: _interaction_p(table) > 0.22,
-        twin_holds=lambda table: _interaction_p(table) < 0.005,
+        twin_holds=lambda table: _interaction_p(table) < 0.009,
         avoid=WHOLE_POPULATION_BLOCKS,
     )
 
