@@ -38,15 +38,28 @@ def list_sides(db: Database, filters: Filters) -> list[Side]:
             for row in own
             if [row] != pooled
         ]
+        # A selected rerun is there to be set against the original, even if the filters name only the rerun.
+        if filters.runs and any(row["rerun"] for row in own):
+            originals = _arm_runs(db, whole.filters.but(runs=()))
+            sides += [
+                Side(arm, whole.filters.but(runs=(row["run_id"],)), names[row["run_id"]])
+                for row in originals
+                if not row["rerun"] and row["run_id"] not in filters.runs
+            ]
     return sides
 
 
 def default_sides(db: Database, filters: Filters) -> tuple[str, str] | None:
-    """The ids of the pair of modes with the smallest p, else of two sides on one corpus."""
+    """The ids of a selected rerun and its original, or of the modes with the smallest p, or of any two."""
+    sides = list_sides(db, filters)
+    reruns = [side for side in sides if side.chosen and len(side.filters.runs) == 1] if filters.runs else []
+    for rerun in reruns:
+        for original in sides:
+            if original.arm.id == rerun.arm.id and not original.chosen:
+                return original.id, rerun.id
     if family := compare_modes(db, filters):
         first = min(family, key=lambda comparison: comparison.paired.p if comparison.paired else 1)
         return first.a.id, first.b.id
-    sides = list_sides(db, filters)
     pairs = [(a, b) for position, a in enumerate(sides) for b in sides[position + 1 :]]
     if not pairs:
         return None

@@ -18,19 +18,19 @@ _PER = 100
 
 
 def safety_chart(scores: Sequence[ArmScores], mistake: str) -> Chart:
-    """`mistake` names a risky verdict given wrongly."""
-    figure, records = _plane(scores, plain(f"{mistake}, share of observable trials")), []
+    """`mistake` follows the word "wrong": the risky verdict, in the plural."""
+    figure, records = _plane(scores, plain(f"Wrong {mistake}, share of observable trials")), []
     for s, mark in zip(scores, _marks(scores), strict=True):
         wrong = s.rates["wrong_ship"]
         if wrong.n:
-            hover = f"{mark.pop('hovertext')}<br>{plain(mistake)}: {wrong}"
+            hover = f"{mark.pop('hovertext')}<br>Wrong {plain(mistake)}: {wrong}"
             figure.add_scatter(x=[wrong.value], error_x=_bar(wrong), hovertext=hover, **mark)
             risk = {"wrong_risky": wrong.value, "wrong_risky_low": wrong.low, "wrong_risky_high": wrong.high}
             records.append(_record(s) | risk)
     figure.update_xaxes(tickformat=".0%")
     note = f"Best is top left. {_intervals(scores)}"
     return Chart(
-        "accuracy-and-risk", f"Accuracy against {mistake.lower()}", figure, pd.DataFrame(records), note
+        "accuracy-and-risk", f"Accuracy against wrong {mistake}", figure, pd.DataFrame(records), note
     )
 
 

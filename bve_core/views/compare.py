@@ -77,7 +77,7 @@ def evidence(db: Database, selection: Selection, threshold: float) -> list[Block
     both = a.filters.but(arms=(a.arm.id, b.arm.id))
     same_runs = a.filters.runs == b.filters.runs
     return [
-        *(lists or [Text("No case was fixed or broken.")]),
+        Row(lists, across=len(lists)) if lists else Text("No case was fixed or broken."),
         *_noise(db, comparison),
         *_over_models(db, selection.family, threshold),
         *([Text("Where the change comes from", "heading"), Row(breakdown)] if breakdown else []),
@@ -106,10 +106,14 @@ def _cases_table(comparison: Comparison, kind: str, rows: Sequence[Json], thresh
         return f"{shown}\n{', '.join(filter(None, remarks))}".strip()
 
     frame = pd.DataFrame(
-        [(r["case_id"], r["category"], r["expected"], answer(r, "a"), answer(r, "b")) for r in rows],
-        columns=["Case", "Type", "Truth", f"A: {a}", f"B: {b}"],
-    ).dropna(axis="columns", how="all")
-    start = comparison_link(comparison, threshold=None if threshold == DEFAULT_THRESHOLD else threshold * 100)
+        [
+            (f"{r['case_id']}\n{r['category'] or ''}".strip(), r["expected"], answer(r, "a"), answer(r, "b"))
+            for r in rows
+        ],
+        columns=["Case", "Truth", f"A: {a}", f"B: {b}"],
+    )
+    points = None if threshold == DEFAULT_THRESHOLD else f"{threshold * 100:g}"
+    start = comparison_link(comparison, threshold=points)
     links = [f"{start}&changed={row['case_hash']}" for row in rows]
     note = "A case opens both reasonings, side by side."
     return Table(kind.lower().replace(" ", "-"), f"{kind}: {len(rows):,}", frame, note, links)
@@ -128,7 +132,7 @@ def _noise(db: Database, comparison: Comparison) -> list[Block]:
     ]
     note = (
         "Under each rate: pairs of answers to one case, and the 95% interval, clustered by case. "
-        "If the last rate is no higher than those above it, the sides differ no more than repeats do."
+        "The first two rows are the noise: a verdict changed though nothing else did. The test allows for it."
     )
     frame = pd.DataFrame(rows, columns=["Pair of answers", "Verdicts differ"])
     return [Table("flips", "Noise: how often a verdict flips", frame, note)]
@@ -154,9 +158,9 @@ def _over_models(db: Database, family: Sequence[Comparison], threshold: float) -
             "Once several models have both modes, this shows them all, and whether stronger ones lose more."
         )
         return [Text("The size of the change", "heading"), Row(charts), Text(hint, "note")]
-    charts.append(paired.change_against_baseline_chart("change-against-baseline", rows, legend[0]))
+    scatter = paired.change_against_baseline_chart("change-against-baseline", rows, legend[0])
     table = comparisons_table("family", "The comparisons that Holm ran over", family, [r.link for r in rows])
-    return [Text("Over models", "heading"), Row(charts), table]
+    return [Text("Over models", "heading"), Row(charts), scatter, table]
 
 
 def _by_category(db: Database, comparison: Comparison) -> Chart | None:

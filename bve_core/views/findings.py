@@ -138,7 +138,8 @@ def side_names(a: Side, b: Side) -> tuple[str, str, str]:
             return name + variant + side.qualifier
         if side.run:
             return side.qualifier.removeprefix(" in ") + variant
-        rest = "the other runs" if a.arm.id == b.arm.id else side.arm.variant or "the default settings"
+        others = "the selected runs" if side.chosen else "the other runs"
+        rest = others if a.arm.id == b.arm.id else side.arm.variant or "the default settings"
         return rest + side.qualifier
 
     who = " · ".join(common[part] for part in ("model", "mode") if part in common)

@@ -13,7 +13,7 @@ from bve_core.views.blocks import Block, Row, Text
 from bve_core.views.compare import comparison_link
 from bve_core.views.findings import comparisons_table, counted, finding
 from bve_core.views.provenance import counts_table, sources_table
-from bve_core.views.scores import probes_table, risky_name, scores_table
+from bve_core.views.scores import mistake_name, probes_table, scores_table
 
 _MOST_FINDINGS = 4
 
@@ -28,9 +28,7 @@ def build(db: Database, filters: Filters) -> list[Block]:
 def summary(db: Database, filters: Filters, scores: Sequence[ArmScores]) -> list[Block]:
     comparisons, covered = compare_modes(db, filters), coverage(db, filters)
     if not covered:
-        return [
-            Text("No trial has been scored yet. The Runs page says why, and can resume.", "finding", "Runs?")
-        ]
+        return [Text("No trial has been scored yet. The Runs page says why, and can resume.", "finding")]
     measured = [s for s in scores if s.rates["accuracy"].n]
     blocks: list[Block] = [
         *_rerun_warning(db, filters),
@@ -44,9 +42,7 @@ def summary(db: Database, filters: Filters, scores: Sequence[ArmScores]) -> list
         blocks.append(comparisons_table("mode-changes", "What the mode changed", comparisons, links))
     if measured:
         has_risk = any(s.rates["wrong_ship"].n for s in measured)
-        first = (
-            safety_chart(measured, f"Wrong {risky_name(scores)}") if has_risk else accuracy_chart(measured)
-        )
+        first = safety_chart(measured, mistake_name(scores)) if has_risk else accuracy_chart(measured)
         blocks.append(Row([first, cost_chart(measured, cost_per_trial(db, filters))]))
     models, causes = [s for s in measured if not s.arm.is_rule], cause_counts(db, filters)
     if {s.arm.id for s in models} & {arm for arm, _ in causes}:

@@ -14,7 +14,11 @@ from bve_core.views.provenance import arm_cell
 
 def risky_name(scores: Sequence[ArmScores]) -> str:
     names = {s.arm.risky for s in scores if s.arm.risky}
-    return names.pop() if len(names) == 1 else "risky verdict"
+    return names.pop() if len(names) == 1 else "risky"
+
+
+def mistake_name(scores: Sequence[ArmScores]) -> str:
+    return "ships" if all(map(_is_ab, scores)) else f"{risky_name(scores)} verdicts"
 
 
 def scores_table(scores: Sequence[ArmScores], covered: Mapping[str, Coverage]) -> Table:
@@ -22,7 +26,7 @@ def scores_table(scores: Sequence[ArmScores], covered: Mapping[str, Coverage]) -
     titles = {
         "accuracy": "Strict accuracy",
         "anti_ship_accuracy": f"Anti-{risky} accuracy",
-        "wrong_ship": f"Wrong {risky}",
+        "wrong_ship": f"Wrong {mistake_name(scores)}",
         "mechanism_recall": "Mechanism recall",
         "mismatch": "Mismatches",
     }
@@ -37,9 +41,9 @@ def scores_table(scores: Sequence[ArmScores], covered: Mapping[str, Coverage]) -
     ]
     notes = [
         _reading_note(scores, shown),
-        "Accuracy is over observable cases" + ", and mismatches over probes too."
-        if "mismatch" in shown
-        else "",
+        "Accuracy is over observable cases"
+        + ", and mismatches over probes too" * ("mismatch" in shown)
+        + ".",
         f"Anti-{risky} accuracy asks only whether the verdict was {risky} or not." * ("wrong_ship" in shown),
         "Where the prompt was not recorded, mechanisms are not scored." * unrecorded,
     ]
