@@ -20,7 +20,7 @@ SHIP, NO_SHIP, INVESTIGATE = ("ship",), ("no_ship",), ("investigate",)
         ("Had retention held, we would launch. It fell far past the limit, so revert.", NO_SHIP),
         ("A rerun would be a waste. Scrap the banner.", NO_SHIP),
         ("Sign-ups gain +0.41%, below the 1.2% threshold.", NO_SHIP),
-        ("We recommend against adoption: the loss is significant.", NO_SHIP),
+        ("We recommend against adoption.", NO_SHIP + INVESTIGATE),
         ("iOS is +5% and Android is -3%; look into it before any launch.", INVESTIGATE),
         ("Fix the logger and rerun; ship only if the lift survives.", INVESTIGATE),
         ("The split is skewed and the cause is unknown, so the lift cannot be trusted.", INVESTIGATE),
