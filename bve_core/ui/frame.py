@@ -43,6 +43,8 @@ class Page:
     """The trial on screen, which the sidebar offers to rerun."""
     case_sets: dict[str, list[str]] = field(default_factory=dict)
     """Other cases that the sidebar offers to rerun: case hashes by label."""
+    case_filters: Filters | None = None
+    """The trials that those cases come from, where they are not all of the filtered ones."""
     other_runs: tuple[str, ...] = ()
     """Ids of runs that the blocks draw on beyond the filters, which exports name among their sources."""
 

@@ -23,7 +23,7 @@ from bve_core.providers import is_rule
 from bve_core.records import Case, Mode, content_hash
 from bve_core.runner.offers import Offer, has_key, offers
 from bve_core.runner.rerun import Rerun, check_size, mode_choices, plan_rerun, save_mode, start_rerun
-from bve_core.ui import text
+from bve_core.ui import text, url
 from bve_core.ui.frame import Page
 
 THIS_TRIAL, SAMPLE, FILTERED = "This trial", "A small sample", "The filtered cases"
@@ -48,7 +48,11 @@ def rerun_form(page: Page) -> None:
 
 
 def _form(page: Page) -> None:
-    names = [THIS_TRIAL] * bool(page.trial) + [*page.case_sets, SAMPLE, FILTERED, WRONG, BROKEN]
+    if page.filters.study not in {study for *_, study in url.PAGES.values()}:
+        raise InputError("A second opinion is asked for in a terminal, with bve judge.")
+    names = [THIS_TRIAL] * bool(page.trial) + [*page.case_sets, SAMPLE, FILTERED, WRONG]
+    if not any("broken" in name.casefold() for name in page.case_sets):
+        names.append(BROKEN)
     which = st.selectbox("Cases", list(dict.fromkeys(names)), key=f"rerun-cases-{page.title}")
     selection = _selection(page, which)
     found = sources(page.db, selection)
@@ -83,7 +87,7 @@ def _selection(page: Page, which: str) -> Selection:
             Filters(row["study"], runs=(row["run_id"],), arms=(row["arm"],)), cases=(row["case_hash"],)
         )
     if which in page.case_sets:
-        return Selection(page.filters, cases=tuple(page.case_sets[which]))
+        return Selection(page.case_filters or page.filters, cases=tuple(page.case_sets[which]))
     if which == BROKEN:
         return broken_cases(page.db, page.filters)
     wrong = {"outcome": "wrong"} if which == WRONG else {}
