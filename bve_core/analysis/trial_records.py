@@ -58,4 +58,5 @@ def trial_batches(db: Database, filters: Filters, query: TrialQuery) -> Iterator
 
 
 def _fetch(sql: str, parameters: list[Any], connection: "duckdb.DuckDBPyConnection") -> "pa.Table":
-    return connection.sql(sql, params=parameters).to_arrow_table()
+    with connection.cursor() as cursor:
+        return cursor.sql(sql, params=parameters).to_arrow_table()

@@ -16,7 +16,7 @@ _PAD = 14
 _TITLE_SIZE, _TEXT_SIZE, _CAPTION_SIZE = 18, 14, 12
 _LINE = 1.3  # Plotly's line height.
 _MARGIN = {"l": _PAD, "r": 2 * _PAD, "t": 0, "b": _PAD}
-_ROW_LABEL_WIDTH, _GRID_COLUMN_WIDTH = 250, 74
+_ROW_LABEL_WIDTH, _LONGEST_UNBROKEN = 250, 120
 _INK, _FAINT = "#1a1a1a", "#e2e2e2"
 _AXIS = {"gridcolor": _FAINT, "zerolinecolor": "#8c8c8c", "ticklabelstandoff": 4, "title": {"standoff": 10}}
 _TEMPLATE = {"layout": {"xaxis": _AXIS, "yaxis": _AXIS}}
@@ -29,7 +29,8 @@ def standalone(chart: Chart, caption: Sequence[str] = ()) -> Json:
     traces, layout = figure["data"], figure["layout"]
     width, height = _fit_labels(traces, layout)
     title = wrap(chart.title, width - 2 * _PAD, _TITLE_SIZE * 1.08)
-    notes = [line for text in (chart.note, *caption) for line in wrap(text, width - 2 * _PAD, _CAPTION_SIZE)]
+    note = re.sub(r"(^| )Click [^.]*\.", "", chart.note)  # Nothing in a file can be clicked.
+    notes = [line for text in (note, *caption) for line in wrap(text, width - 2 * _PAD, _CAPTION_SIZE)]
     listed = sum(trace.get("showlegend", trace.get("type") != "heatmap") for trace in traces)
     has_legend = layout.get("showlegend", listed > 1 or any(trace.get("showlegend") for trace in traces))
     height += _LINE * (_TITLE_SIZE * len(title) + _CAPTION_SIZE * len(notes)) + 60 + 30 * has_legend
@@ -117,7 +118,7 @@ def _fit_labels(traces: list[Json], layout: Json) -> tuple[int, float]:
         labels_width = min(labels_width, _ROW_LABEL_WIDTH + 70)
         height = max(height, 100 + len(rows) * (max(map(len, lines)) * _TEXT_SIZE * _LINE + 8))
     if (columns := across.get("ticktext")) and any(trace.get("type") == "heatmap" for trace in traces):
-        width = max(width, round(labels_width + 2 * _PAD + _GRID_COLUMN_WIDTH * len(columns)))
+        width = max(width, round(labels_width + 2 * _PAD + _column_width(traces, columns) * len(columns)))
         room = (width - labels_width - 2 * _PAD) / len(columns)
         across |= {"ticktext": [_rewrap(str(column), room) for column in columns], "tickangle": 0}
         height += max(column.count("<br>") for column in across["ticktext"]) * _TEXT_SIZE * _LINE
@@ -125,6 +126,15 @@ def _fit_labels(traces: list[Json], layout: Json) -> tuple[int, float]:
         if text := axis.get("title", {}).get("text"):
             axis["title"] |= {"text": _rewrap(text, room), "font": {"size": _TEXT_SIZE}}
     return width, height + (across.get("title", {}).get("text") or "").count("<br>") * _TEXT_SIZE * _LINE
+
+
+def _column_width(traces: list[Json], columns: Sequence[str]) -> float:
+    """Room for the longest line in a grid's cells, and for the longest word over them."""
+    cells = [cell for trace in traces if isinstance(trace.get("text"), list) for cell in trace["text"]]
+    lines = [line for cell in cells for line in str(cell).split("<br>")]
+    words = [word for column in columns for word in re.split(r"<br>|\s|(?<=[-/_])", str(column))]
+    widest = max(_width(html.unescape(text), _TEXT_SIZE) for text in (*lines, *words))
+    return min(widest, _LONGEST_UNBROKEN) + 10
 
 
 def _add_text_block(figure: Json, legend: str, lines: Sequence[str], size: int, *, top: bool) -> None:

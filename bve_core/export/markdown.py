@@ -28,7 +28,7 @@ def report_markdown(report: Report, image_folder: str = "") -> str:
 
 
 def markdown_zip(report: Report) -> bytes:
-    images = draw([(standalone(chart, report.caption), "png") for chart in report.charts])
+    images = draw([(standalone(chart), "png") for chart in report.charts])
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("report.md", report_markdown(report, "images/"))

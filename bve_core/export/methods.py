@@ -44,8 +44,9 @@ def caption(db: Database, filters: Filters, other_runs: Collection[str] = ()) ->
     ]
     if more := sum(map(len, list(by_origin.values())[_MOST_SOURCES:])):
         sources[_MOST_SOURCES:] = [f"And {_count(more, 'more run')}, listed in the view's report."]
-    corpora = _listed(arm.corpus for arm in list_arms(db, drawn_on))
-    source = f"Source: BVE Explorer, corpus {corpora}." if corpora else "Source: BVE Explorer."
+    arms = list_arms(db, drawn_on)
+    corpora, models = _listed(arm.corpus for arm in arms), _listed(arm.model for arm in arms)
+    source = f"Source: BVE Explorer; {models} on corpus {corpora}." if arms else "Source: BVE Explorer."
     return [f"Filters: {describe(db, filters)}.", " ".join([source, *sources])]
 
 
@@ -131,8 +132,10 @@ def _record_limits(db: Database, filters: Filters) -> Iterable[str]:
 
 
 def _run_name(run: Json) -> str:
-    remarks = [run["created"][:10], *["example"] * run["example"], *["rerun of chosen cases"] * run["rerun"]]
-    return f"{run['name']} ({', '.join(remarks)})"
+    day = run["created"][:10]
+    remarks = [day] * (day.replace("-", "") not in run["name"])
+    remarks += [*["example"] * run["example"], *["rerun of chosen cases"] * run["rerun"]]
+    return f"{run['name']} ({', '.join(remarks)})" if remarks else run["name"]
 
 
 def _listed(names: Iterable[str], most: int = _MOST_NAMES) -> str:

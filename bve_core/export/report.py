@@ -8,6 +8,7 @@ from bve_core.analysis.coverage import with_runs
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.trials import TrialDetail
 from bve_core.charts.chart import Chart
+from bve_core.export.linked import linked_arms, linked_runs
 from bve_core.export.methods import caption, limits, methods
 from bve_core.export.names import file_stem
 from bve_core.store.database import Database
@@ -21,7 +22,7 @@ Part = Text | Table | Chart
 class Report:
     title: str
     caption: Sequence[str]
-    """The filters and the source, which every chart repeats."""
+    """The filters and the source, for a table on its own. Each chart has its own as its `source`."""
     parts: Sequence[Part]
     """Each chart's and table's name is a file stem of its own."""
 
@@ -37,17 +38,25 @@ class Origin:
     db: Database
     filters: Filters
     trial: TrialDetail | None = None
-    other_runs: tuple[str, ...] = ()
 
-    def caption(self) -> list[str]:
-        return caption(self.db, self.filters, self.other_runs)
+    def caption(self, block: Chart | Table | None = None) -> list[str]:
+        if not isinstance(block, Chart):
+            return caption(self.db, self.filters)
+        if block.source:
+            return [block.source]
+        filters = self.filters.but(arms=linked_arms(block) or self.filters.arms)
+        return caption(self.db, filters, linked_runs(block))
 
 
 def build_report(title: str, blocks: Iterable[Block], origin: Origin) -> Report:
     db, filters, lines = origin.db, origin.filters, origin.caption()
-    shown = flattened(blocks)
-    applying = limits(db, filters, origin.other_runs) or ["None of the limits that are checked for applies."]
-    sources = sources_table(db, with_runs(db, filters, origin.other_runs))
+    shown = [
+        replace(part, source="\n".join(origin.caption(part))) if isinstance(part, Chart) else part
+        for part in flattened(blocks)
+    ]
+    other_runs = {run for part in shown if isinstance(part, Chart) for run in linked_runs(part)}
+    applying = limits(db, filters, other_runs) or ["None of the limits that are checked for applies."]
+    sources = sources_table(db, with_runs(db, filters, other_runs))
     has_sources = any(isinstance(part, Table) and part.name == sources.name for part in shown)
     parts: list[Part] = [
         Text(f"Exported from BVE Explorer on {date.today()}. {lines[0]}", "note"),

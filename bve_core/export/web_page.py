@@ -39,7 +39,7 @@ def report_html(report: Report) -> str:
         if isinstance(part, Table):
             return _table(part)
         if isinstance(part, Chart):
-            figure = _safe(json.dumps(standalone(part, report.caption)))
+            figure = _safe(json.dumps(standalone(part)))
             label = _safe(f"{part.title}. {part.note}")
             return f'<figure aria-label="{label}"><div data-figure="{figure}"></div></figure>'
         if part.kind == "heading":

@@ -37,7 +37,7 @@ def block_menu(block: Chart | Table, origin: Origin, key: str) -> None:
     menu = st.popover("Export", type="tertiary", size="small", key=f"export-{key}", on_change="rerun")
     if not menu.open:
         return
-    stem, caption = file_stem(block.name), origin.caption()
+    stem, caption = file_stem(block.name), origin.caption(block)
     with menu, st.container(gap="xsmall", width=_MENU_WIDTH):
         if isinstance(block, Chart):
             _chart_downloads(block, stem, caption, key)

@@ -45,12 +45,10 @@ class Page:
     """Other cases that the sidebar offers to rerun: case hashes by label."""
     case_filters: Filters | None = None
     """The trials that those cases come from, where they are not all of the filtered ones."""
-    other_runs: tuple[str, ...] = ()
-    """Ids of runs that the blocks draw on beyond the filters, which exports name among their sources."""
 
     @property
     def origin(self) -> Origin:
-        return Origin(self.db, self.filters, self.trial, self.other_runs)
+        return Origin(self.db, self.filters, self.trial)
 
     def show(self, blocks: Iterable[Block]) -> None:
         for block in blocks:

@@ -1,0 +1,31 @@
+"""Which arms and runs a chart draws on, read from the links that lead from its marks to their trials."""
+
+from collections.abc import Iterator
+from urllib.parse import parse_qs, urlsplit
+
+from bve_core.charts.chart import Chart
+
+
+def linked_arms(chart: Chart) -> tuple[str, ...]:
+    """Empty unless every link names an arm, since a mark without one may pool them all."""
+    by_link = [[side.partition(".")[0] for side in _sides(link)] for link in _links(chart)]
+    return tuple(sorted({arm for arms in by_link for arm in arms})) if all(by_link) else ()
+
+
+def linked_runs(chart: Chart) -> set[str]:
+    """A side of a comparison may be a rerun, which the filters leave out."""
+    return {side.partition(".")[2] for link in _links(chart) for side in _sides(link)} - {""}
+
+
+def _links(chart: Chart) -> Iterator[str]:
+    for trace in chart.figure.data:
+        marks = getattr(trace, "customdata", None)
+        yield from (
+            str(mark[0]) for mark in (() if marks is None else marks) if mark is not None and len(mark)
+        )
+
+
+def _sides(link: str) -> list[str]:
+    """Each is an arm's id, or `arm.run` as in `Side.id`."""
+    parameters = parse_qs(urlsplit(link).query)
+    return [side for name in ("arm", "a", "b") for side in parameters.get(name, ())]

@@ -1,0 +1,74 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from bve_core.export.folder import VIEWS
+from support.corpus import answer_lines, write_lines
+
+MODEL = "=<b>a_b|c</b> 5%"
+
+
+@pytest.fixture
+def out(bve, corpus, tmp_path):
+    lines = answer_lines(["ship", "no_ship", "ship", "ship"], MODEL, confidence=0.9, rationale="Do not ship.")
+    lines += answer_lines(["no_ship"] * 4, MODEL, "sgr")
+    bve("import", write_lines(tmp_path / "answers.jsonl", lines), "--cases", corpus)
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def no_chrome(monkeypatch):
+    monkeypatch.setattr("bve_core.export.images.find_chrome", lambda: None)
+
+
+def test_without_chrome_the_rest_is_written_and_the_warning_says_what_to_install(bve, out, no_chrome):
+    outcome = bve("export", out, "--mode", "free")
+    assert "Install Chrome" in outcome.err
+    written = {Path(line) for line in outcome.out.splitlines()}
+    assert written == set(out.rglob("*.*"))
+    assert {path.suffix for path in written} == {".html", ".csv", ".tex", ".parquet", ".jsonl"}
+    assert len((out / "trials.jsonl").read_text().splitlines()) == 4
+    report = (out / "overview" / "report.html").read_text(encoding="utf-8")
+    assert all(text in report for text in ("Filters: mode: free.", "<h2>Methods", "Single run.", "66.7%"))
+    assert MODEL not in report
+
+
+@pytest.mark.parametrize("view", [name for name, (_, study) in VIEWS.items() if study in (None, "verdicts")])
+def test_each_view_exports(bve, out, view):
+    bve("export", out, "--view", view, "--format", "HTML,latex", "--format", "csv")
+    assert f"<h1>{VIEWS[view][0]}</h1>" in (out / view / "report.html").read_text(encoding="utf-8")
+    assert (out / view / "sources.tex").exists()
+
+
+def test_the_markdown_report_has_its_images(bve, out):
+    from bve_core.export.images import find_chrome
+
+    if not find_chrome():
+        pytest.skip("Chrome is not installed")
+    bve("export", out, "--mode", "free", "--format", "md", "--format", "svg")
+    images = re.findall(r"^!\[.*\]\((.+)\)$", (out / "overview" / "report.md").read_text("utf-8"), re.M)
+    assert images
+    for image in images:
+        assert (out / "overview" / image).read_bytes().startswith(b"\x89PNG")
+        assert "Filters: mode: free." in (out / "overview" / image).with_suffix(".svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--format", "pdf"], "Install Chrome"),
+        (["--format", "docx"], "Choose from html"),
+        (["--view", "os"], "Choose from overview"),
+        (["--view", "code"], "No trials of the code study"),
+        (["--view", "markers", "--study", "code"], "shows the markers study"),
+        (["--model", "nobody"], "nothing to export"),
+    ],
+)
+def test_bad_input_is_named_and_writes_nothing(bve, out, no_chrome, flags, message):
+    assert message in bve("export", out, *flags, code=2).err
+    assert not list(out.rglob("*.*"))
+
+
+def test_the_journals_folder_is_refused(bve, out, results):
+    assert "holds the journals" in bve("export", results / "runs", code=2).err
