@@ -38,7 +38,7 @@ def decode_text(data: bytes, path: Path) -> str:
 
 
 def read_json(path: Path, limit_mb: int = 5) -> Any:
-    return _parse(read_text(path, limit_mb), path, None)
+    return parse_json(read_text(path, limit_mb), path)
 
 
 def read_json_lines(path: Path, limit_mb: int = 500) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -46,7 +46,7 @@ def read_json_lines(path: Path, limit_mb: int = 500) -> Iterator[tuple[int, dict
     for number, line in enumerate(read_text(path, limit_mb).split("\n"), start=1):
         if not line.strip():
             continue
-        value = _parse(line, path, number)
+        value = parse_json(line, path, number)
         if not isinstance(value, dict):
             raise InputError.at(path, number, "expected one JSON object on each line")
         yield number, value
@@ -67,7 +67,7 @@ def describe(error: ValidationError) -> str:
     return "; ".join(f"{where}: {what}" if where else what for where, what in problems)
 
 
-def _parse(text: str, path: Path, line: int | None) -> Any:
+def parse_json(text: str, path: Path, line: int | None = None) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

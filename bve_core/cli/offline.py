@@ -44,9 +44,12 @@ def prompts(
 
 
 def import_(
-    answers: Annotated[Path, typer.Argument(help="A JSON Lines file of answers.")],
+    answers: Annotated[Path, typer.Argument(help="JSON Lines of answers, or an Inspect AI log.")],
     study: options.Study = "verdicts",
     cases: options.Cases = None,
+    mode: Annotated[
+        str | None, typer.Option(help="A name for an Inspect log's mode (default: its task's).")
+    ] = None,
     name: options.Name = None,
     note: options.Note = None,
     per_conversation: Annotated[
@@ -61,8 +64,8 @@ def import_(
     """Score answers that were obtained elsewhere."""
     from bve_core.cli.console import console, finish, progress_bar
     from bve_core.runner.answer_files import read_answers
-    from bve_core.runner.offline import continue_run, import_answers
-    from bve_core.runner.plan import load_cases
+    from bve_core.runner.importing import import_file
+    from bve_core.runner.offline import continue_run
     from bve_core.store.results import Results
 
     results = Results.default()
@@ -70,14 +73,15 @@ def import_(
         imported = continue_run(results.get(run), read_answers(answers))
     else:
         settings = options.build_settings(withhold, lenient, unsafe_no_sandbox, judge=judge)
-        corpus = load_cases(study, cases, settings)
         shared = f"Up to {per_conversation} prompts shared a conversation." if per_conversation else None
         note = " ".join(filter(None, (note, shared)))
         with progress_bar() as observer:
-            imported = import_answers(
-                read_answers(answers),
-                corpus,
+            imported = import_file(
+                answers,
                 results,
+                study=study,
+                source=cases,
+                mode=mode,
                 settings=settings,
                 name=name,
                 note=note,

@@ -161,16 +161,20 @@ def _arm_key(arm: Arm) -> tuple[str, str, bool]:
     return arm.model, arm.mode.hash, arm.prompt_recorded
 
 
-def _fingerprint(arm: Arm, settings: Settings, case_hash: str, repeat: int, text: str | None) -> str:
-    return content_hash([arm.model, arm.mode.name, settings.chosen(), case_hash, repeat, text])
+def _fingerprint(
+    arm: Arm, settings: Settings, case_hash: str, repeat: int, text: str | None, latency: float | None
+) -> str:
+    """A latency tells a second run that said the same from the first one imported again."""
+    timed = [] if latency is None else [latency]
+    return content_hash([arm.model, arm.mode.name, settings.chosen(), case_hash, repeat, text, *timed])
 
 
 def _fingerprints(journal: Journal) -> Iterator[str]:
     trials = {trial.number: trial for trial in journal.trials()}
     for call in (line.call for line in journal.lines()):
         if call and call.step == 0 and (trial := trials.get(call.trial)):
-            arm, text = journal.run.arms[trial.arm], call.reply.text if call.reply else None
-            yield _fingerprint(arm, journal.run.settings, trial.case, trial.repeat, text)
+            arm, text = journal.run.arms[trial.arm], call.reply.text if call.reply else call.error
+            yield _fingerprint(arm, journal.run.settings, trial.case, trial.repeat, text, call.latency)
 
 
 def _place(
@@ -187,7 +191,7 @@ def _place(
                 f"the corpus {corpus.info.name!r} has no case {answer.case_id!r}; check --cases"
             )
         try:
-            mode = pick_mode(answer.mode, modes)
+            mode = answer.foreign_mode or pick_mode(answer.mode, modes)
         except InputError as error:
             raise answer.error(str(error)) from None
         if answer.prompt_hash and answer.prompt_hash != first_request(study, case.shown, mode, settings).hash:
@@ -197,13 +201,21 @@ def _place(
             )
         if answer.reply:
             answer = replace(answer, reply=clean_reply(answer.reply, redact))
+        else:
+            answer = replace(answer, failure=storable(redact(answer.failure)))
         arm = Arm(model=storable(answer.model), mode=mode, prompt_recorded=answer.prompt_hash is not None)
         repeat = answer.repeat or 0
-        fingerprint = _fingerprint(
-            arm, settings, case.hash, repeat, answer.reply.text if answer.reply else None
-        )
-        first, other = slots.setdefault((case.id, arm.model, mode.name, repeat), (fingerprint, answer))
-        if first != fingerprint:
+        text = answer.reply.text if answer.reply else answer.failure
+        fingerprint = _fingerprint(arm, settings, case.hash, repeat, text, answer.latency)
+        slot = (case.id, arm.model, mode.name, repeat)
+        first, other = slots.setdefault(slot, (fingerprint, answer))
+        # A call that failed and was made again is one trial.
+        if first != fingerprint and answer.reply is None:
+            continue
+        if first != fingerprint and other.reply is None:
+            del placed[first]
+            slots[slot] = (fingerprint, answer)
+        elif first != fingerprint:
             raise answer.error(
                 f"a second answer for this case, model and mode (see {other.where}); "
                 "give each its own `repeat`"
@@ -226,7 +238,7 @@ def _lines(run: Run, placed: Sequence[_Placed]) -> Iterator[Line]:
             written.add(answer.prompt_hash)
             request = first_request(study, item.case.shown, item.arm.mode, run.settings)
             yield Line(prompt=Prompt(hash=request.hash, request=request))
-        error = None if answer.reply else "The imported file holds no reply."
+        error = None if answer.reply else answer.failure
         yield Line(
             call=Call(
                 trial=number,

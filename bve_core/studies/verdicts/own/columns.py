@@ -57,7 +57,9 @@ def assign(columns: Sequence[str], named: ColumnNames, toml: str) -> Columns:
             )
         roles[role] = role if role in found else found[0]
     if "expected" not in roles:
-        raise ValueError("no column is left for the expected label. " + _advice(toml, "expected", "NAME"))
+        raise ValueError(
+            f"the expected label's column is one that a model never sees; take it out of `inputs` in {toml}"
+        )
     if leaks := [role for role, name in roles.items() if name in inputs]:
         raise ValueError(
             f"{roles[leaks[0]]!r} is the {leaks[0]} column, which a model never sees; "
