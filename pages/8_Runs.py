@@ -13,7 +13,10 @@ with open_page("Runs", "What ran, what did it cost, what is missing?") as page:
     every_run = {info.run.id: info for info in list_runs(db)}
     going = {key for key, info in every_run.items() if info.unfinished and is_going(db.results, info.journal)}
     listed = [info.run.id for info in list_runs(db, page.filters)]
-    page.show(runs.build(db, page.filters, going))
+    # A link to a run opens a new session, and there the list folds away to leave the run in view.
+    is_linked = st.session_state.setdefault("came-for-a-run", "show" in st.query_params)
+    with st.expander("All runs") if is_linked and "show" in st.query_params else st.container():
+        page.show(runs.build(db, page.filters, going))
     if not is_read_only():
         open_journal(page)
     if not every_run:

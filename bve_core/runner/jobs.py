@@ -13,13 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 import bve_core
 from bve_core.config import is_read_only
 from bve_core.errors import InputError
 from bve_core.records import Record
 from bve_core.store.journal import Journal
+from bve_core.store.jsonl import now
 from bve_core.store.results import Results
 
 
@@ -37,6 +38,7 @@ class Progress(Record):
     name: str
     rerun: bool
     planned: int
+    started: str = Field(default_factory=now)
     done: int = 0
     ended: bool = False
     problem: str | None = None

@@ -23,10 +23,11 @@ def sidebar_form(page: "Page") -> None:
     if is_read_only():
         text.show("Read-only: reruns are off.", "note")
         return
-    if st.session_state.pop("rerun-started", False):
+    if has_started := st.session_state.pop("rerun-started", False):
         st.session_state["rerun-panel"] = False
-        st.toast("The rerun has started. Follow it at the top of any page.")
     panel = st.expander("Rerun", icon=":material/replay:", key="rerun-panel", on_change="rerun")
+    if has_started:
+        text.show("Started. Follow it at the top of any page.", "note")
     if panel.open:
         from bve_core.ui.rerun_form import rerun_form
 
@@ -73,7 +74,7 @@ def _show_outcome(page: "Page", job: Job, progress: Progress) -> None:
     if problem := progress.problem if progress.ended else _VANISHED:
         text.show(problem, "warning")
     else:
-        aside.show(warnings(db, info))
+        aside.show(warnings(db, info, since=progress.started))
     if info.unfinished:
         text.show(
             f"{info.unfinished:,} of {info.run.planned:,} trials are left. Resume them on the Runs page."

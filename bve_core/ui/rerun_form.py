@@ -28,7 +28,7 @@ from bve_core.ui.frame import Page
 
 THIS_TRIAL, SAMPLE, FILTERED = "This trial", "A small sample", "The filtered cases"
 WRONG, BROKEN = "The wrong cases", "The broken cases"
-_MOST_CASES = 2_000
+_MOST_CASES, _LONGEST_CHIP = 2_000, 14
 _NONE_FOUND = {
     WRONG: "No filtered trial is wrong.",
     BROKEN: "No case is broken: none does worse in another mode than in the plain one.",
@@ -45,6 +45,8 @@ def rerun_form(page: Page) -> None:
         _form(page)
     except InputError as error:
         text.show(str(error), "warning")
+    if not has_key("anthropic"):
+        text.show(_ADD_A_MODEL, "note")
 
 
 def _form(page: Page) -> None:
@@ -117,10 +119,11 @@ def _choose_models(source: Source, offered: list[Offer], key: str) -> list[Offer
     subjects = [model for model in source.models if not is_rule(model)] or source.models
     default = [label for model in subjects if (label := same[model])]
     chosen = st.multiselect("Models", list(by_label), default, key=f"rerun-models-{key}", select_all=False)
+    # The sidebar is too narrow for a chip to show the end of a name, where models differ.
+    if any(len(label) > _LONGEST_CHIP for label in chosen):
+        text.show("\n".join(chosen), "note")
     if missing := [model for model, label in same.items() if label is None]:
         text.show(f"Not configured here: {', '.join(missing)}.", "note")
-    if not has_key("anthropic"):
-        text.show(_ADD_A_MODEL, "note")
     return [by_label[label] for label in chosen if label in by_label]
 
 

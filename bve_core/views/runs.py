@@ -44,11 +44,11 @@ def run_label(info: RunInfo) -> str:
     return f"{info.run.name} · {info.run.corpus.name}" + " · archived" * info.archived
 
 
-def warnings(db: Database, info: RunInfo) -> list[Text]:
+def warnings(db: Database, info: RunInfo, since: str = "") -> list[Text]:
     noted = [
         Text(f"{_moment(note['noted_at'])} · {note['text']}".lstrip(" ·"), "warning")
         for note in run_notes(db, info.run.id)
-        if note["kind"] in ("warning", "damage")
+        if note["kind"] in ("warning", "damage") and (note["noted_at"] or since) >= since
     ]
     return [*noted[-_MOST_WARNINGS:], *renamed_warnings(db, info.filters)]
 
