@@ -62,7 +62,11 @@ def effects_chart(shown: Json, name: str = "effects") -> Chart:
         showgrid=False,
     )
     notes = [f"For {primary.name}, {'lower' if primary.sign < 0 else 'higher'} is better."]
-    if any(effect.low is not None for effect in effects):
+    if any(effect.computed for effect in effects):
+        notes.append(
+            "The table leaves out some effects and 95% intervals; these are computed from its means."
+        )
+    elif any(effect.low is not None for effect in effects):
         notes.append("Bars are the intervals that the case gives.")
     if missing := [
         g.name for g in contract.guardrails if g.name not in {effect.metric for effect in effects}

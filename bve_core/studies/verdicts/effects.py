@@ -4,6 +4,7 @@ import csv
 import io
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 from pydantic import BaseModel, Field, field_validator
 
@@ -11,6 +12,8 @@ from bve_core.records import Json
 
 OVERALL = "all"
 EFFECT_COLUMNS = ("effect_relative", "p_value", "ci_low", "ci_high")
+_INPUT_COLUMNS = ("mean_control", "mean_test", "sd", "n_control", "n_test")
+_NORMAL = NormalDist()
 _BLANKS = ("", "na", "n/a", "nan", "null", "none", "-", "—", "#n/a")
 
 
@@ -60,6 +63,8 @@ class Effect:
     p_value: float | None
     low: float | None
     high: float | None
+    computed: bool = False
+    """Some of its figures are not printed, and were worked out from the row's means."""
 
 
 def read_number(cell: str) -> float | None:
@@ -77,17 +82,38 @@ def read_effects(table: str) -> list[Effect]:
     """From either layout: a `metric` column, or columns named `METRIC_effect_relative`."""
     effects = []
     for row in csv.DictReader(io.StringIO(table)):
-        for column in row:
-            if not column.endswith("effect_relative") or (change := read_number(row[column])) is None:
-                continue
-            prefix = column.removesuffix("effect_relative")
-            p_value, low, high = (read_number(row.get(prefix + name, "")) for name in EFFECT_COLUMNS[1:])
-            metric = prefix.rstrip("_") or row.get("metric", "").casefold()
-            segment, period = (row.get(name) or OVERALL for name in ("segment", "period"))
-            effects.append(
-                Effect(metric, segment, period, row.get("variant", ""), change, p_value, low, high)
+        segment, period = (row.get(name) or OVERALL for name in ("segment", "period"))
+        for prefix in (
+            name.removesuffix("effect_relative") for name in row if name.endswith("effect_relative")
+        ):
+            printed = [read_number(row.get(prefix + name, "")) for name in EFFECT_COLUMNS]
+            computed = _from_means(row) if not prefix and None in printed else None
+            change, p_value, low, high = (
+                shown if shown is not None or computed is None else computed[at]
+                for at, shown in enumerate(printed)
             )
+            if change is not None:
+                metric, variant = (
+                    prefix.rstrip("_") or row.get("metric", "").casefold(),
+                    row.get("variant", ""),
+                )
+                effects.append(
+                    Effect(metric, segment, period, variant, change, p_value, low, high, bool(computed))
+                )
     return effects
+
+
+def _from_means(row: dict[str, str]) -> tuple[float, float, float, float] | None:
+    """Hard cases print a row's inputs and leave its results to the reader. In the order of EFFECT_COLUMNS."""
+    try:
+        control, test, sd, n_control, n_test = (float(row[name]) for name in _INPUT_COLUMNS)
+        change = test / control - 1
+        error = abs(sd * math.sqrt(1 / n_control + 1 / n_test) / control)
+        p_value = 2 * _NORMAL.cdf(-abs(change) / error)
+    except (KeyError, ValueError, ZeroDivisionError):
+        return None
+    margin = _NORMAL.inv_cdf(0.975) * error
+    return change, p_value, change - margin, change + margin
 
 
 def overall(effects: list[Effect], metric: str) -> Effect | None:

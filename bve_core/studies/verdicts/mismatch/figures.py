@@ -10,6 +10,7 @@ from math import isfinite
 from statistics import NormalDist
 
 from bve_core.records import Json
+from bve_core.studies.verdicts.effects import read_effects
 
 MAX_ROWS = 200
 _NUMBER = re.compile(r"\d{1,15}(?:\.\d{1,15})?(?:[eE]-?\d{1,2})?")
@@ -25,9 +26,11 @@ class Figures:
         self._records = records[:MAX_ROWS]
         self._rows = [dict(_numeric(record)) for record in self._records]
         self.in_contract = [float(number) for number in _NUMBER.findall(contract)]
-        in_table = self._column("p_value")
+        self._computed = [e for e in read_effects(table) if e.computed] if "mean_control" in table else []
+        in_table = self._column("p_value") + [e.p_value for e in self._computed if e.p_value is not None]
         self.p_values = sorted(in_table + self.in_contract) if in_table else []
         effects = self._column("effect_relative", "ci_low", "ci_high")
+        effects += [end for e in self._computed for end in (e.change, e.low, e.high) if end is not None]
         self.rises = sorted(100 * effect for effect in effects if effect >= 0)
         self.falls = sorted(-100 * effect for effect in effects if effect <= 0)
         self.has_lower_is_better = '"direction": "down"' in contract
