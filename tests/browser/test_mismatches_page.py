@@ -34,11 +34,3 @@ def test_a_reader_reviews_the_queue_and_opens_a_cell(bve, monkeypatch, tmp_path,
         expect(tab.locator("h1")).to_have_text("Trials")
         expect(main).to_contain_text("case_001 · shop")
         expect(main).to_contain_text("Trial 1 of 1")
-
-
-def test_a_read_only_app_takes_no_review(bve, monkeypatch, tmp_path, results, tab):
-    import_answers(bve, monkeypatch, tmp_path)
-    with serve(results, env={"BVE_READ_ONLY": "1"}) as url:
-        main = visit(tab, f"{url}/Mismatches")
-        expect(main.get_by_role("button", name="Confirm")).to_be_disabled()
-        expect(main.get_by_label("Note", exact=True)).to_be_disabled()

@@ -1,0 +1,45 @@
+from streamlit.testing.v1 import AppTest
+
+from bve_core.config import APP_ROOT, READ_ONLY
+from support.readings import import_answers
+from support.server import Scripted
+
+
+def open_page():
+    app = AppTest.from_file(str(APP_ROOT / "app.py"), default_timeout=120)
+    app.switch_page("pages/4_Mismatches.py").run()
+    assert not app.exception
+    return app
+
+
+def words(app):
+    return " ".join(element.proto.body for element in app.main.get("html"))
+
+
+def button(app, label):
+    return next(found for found in app.button if found.label == label)
+
+
+def test_a_read_only_app_takes_no_review(bve, monkeypatch, tmp_path):
+    import_answers(bve, monkeypatch, tmp_path)
+    monkeypatch.setenv(READ_ONLY, "1")
+    app = open_page()
+    assert button(app, "Confirm").disabled and button(app, "Dismiss").disabled
+    assert app.main.text_input[0].disabled
+
+
+def test_narrowing_the_queue_leaves_the_trial_that_was_on_screen(bve, monkeypatch, tmp_path):
+    import_answers(bve, monkeypatch, tmp_path)
+    app = open_page()
+    button(app, "Confirm").click().run()
+    assert "case_007 · shop" in words(app)
+    app.selectbox(key="url-review").select("unreviewed").run()
+    assert "case_006 · shop" in words(app)
+    assert "Trial 1 of 5" in words(app)
+
+
+def test_failed_trials_alone_say_what_to_do(bve, server, corpus, quick_retries):
+    server.script = lambda request: Scripted(status=500)
+    model = ("--model", "openai/down", "--base-url", server.url("openai"))
+    bve("run", "--cases", corpus, *model, "--mode", "free", "--limit", 1, code=1)
+    assert "finish a run that failed" in words(open_page())
