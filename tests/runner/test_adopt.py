@@ -2,20 +2,25 @@ import json
 
 import pytest
 
+from bve_core.analysis.arms import list_arms
+from bve_core.analysis.filters import Filters
 from bve_core.errors import InputError
+from bve_core.records import Settings
 from bve_core.runner.adopt import adopt_journal
+from bve_core.runner.launch import Launch
+from bve_core.runner.plan import load_cases, plan_run
 from bve_core.store.database import Database
 from bve_core.store.results import Results
+from bve_core.studies.verdicts.prompts import ab_modes
 
 
 @pytest.fixture
-def mailed(bve, corpus):
-    """A journal's lines and its report, with the results folder empty again."""
-    bve("run", "--cases", corpus, "--model", "rule/threshold", "--mode", "free", "--name", "theirs")
-    report, [path] = bve("report", "--json").json(), Results.default().journal_paths()
-    lines = [json.loads(line) for line in path.read_text().splitlines()]
-    path.unlink()
-    return lines, report
+def lines(corpus, tmp_path):
+    """A colleague's journal."""
+    cases = load_cases("verdicts", str(corpus), Settings())
+    plan = plan_run(cases, ["rule/threshold"], ab_modes()[:1], name="theirs")
+    journal, _ = Launch(Results(tmp_path / "theirs")).start(plan)
+    return [json.loads(line) for line in journal.path.read_text().splitlines()]
 
 
 def written(lines, ending="\n"):
@@ -29,13 +34,14 @@ def adopt(data):
 @pytest.mark.parametrize(
     ("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n\r\n"), ("utf-16", "\r\n")]
 )
-def test_a_journal_gives_the_same_figures_here_and_is_taken_once(bve, mailed, encoding, ending):
-    lines, report = mailed
+def test_a_journal_gives_the_same_figures_here_and_is_taken_once(tmp_path, lines, encoding, ending):
     stored = adopt(written(lines, ending).encode(encoding)).path.read_bytes()
     with pytest.raises(InputError, match="already here, as 'theirs'"):
         adopt(written(lines[:-1]))
     assert [path.read_bytes() for path in Results.default().journal_paths()] == [stored]
-    assert bve("report", "--json").json() == report
+    theirs = Database(Results(tmp_path / "theirs"))
+    assert list_arms(Database(), Filters())[0].counts["answered"] == 4
+    assert Database().rows("FROM trials ORDER BY trial") == theirs.rows("FROM trials ORDER BY trial")
 
 
 @pytest.mark.parametrize(
@@ -62,16 +68,14 @@ def test_a_journal_gives_the_same_figures_here_and_is_taken_once(bve, mailed, en
         ("scored", {"score": {"status": "failed", "correct": True}}, "yet it is scored"),
     ],
 )
-def test_a_bad_line_refuses_the_whole_journal(mailed, kind, change, said):
-    lines, _ = mailed
+def test_a_bad_line_refuses_the_whole_journal(lines, kind, change, said):
     next(line for line in lines if kind in line)[kind].update(change)
     with pytest.raises(InputError, match=rf"^mail\.jsonl.*{said}"):
         adopt(written(lines))
     assert Results.default().journal_paths() == []
 
 
-def test_other_files_are_refused_with_the_cause(mailed):
-    lines, _ = mailed
+def test_other_files_are_refused_with_the_cause(lines):
     for data, said in [
         ("", "not a BVE journal"),
         ('{"case_id": "a", "verdict": "ship"}', "not a BVE journal"),
@@ -86,8 +90,7 @@ def test_other_files_are_refused_with_the_cause(mailed):
     assert Results.default().journal_paths() == []
 
 
-def test_a_name_cannot_leave_the_folder_nor_a_hash_replace_a_case(mailed, results):
-    lines, _ = mailed
+def test_a_name_cannot_leave_the_folder_nor_a_hash_replace_a_case(lines, results):
     lines[0]["run"]["name"] = "../../theirs"
     assert adopt(written(lines)).path.parent == results / "runs"
     lines[0]["run"]["id"], lines[1]["case"]["expected"] = "other", "no_ship"
