@@ -61,7 +61,7 @@ def _files(report: Report, formats: Collection[str]) -> Iterator[tuple[str, byte
     for table in (part for part in report.parts if isinstance(part, Table)):
         for kind, write in TABLE_WRITERS.items():
             if kind in formats:
-                yield f"{table.name}.{kind}", write(table, report.caption)
+                yield f"{table.name}.{kind}", write(table, report.origin.caption(table))
     if "csv" in formats:
         yield from ((f"{chart.name}.csv", data_csv(chart.data)) for chart in report.charts)
     kinds = [kind for kind in IMAGE_FORMATS if kind in formats or (kind == "png" and "md" in formats)]

@@ -1,9 +1,10 @@
-"""Which arms and runs a chart draws on, read from the links that lead from its marks to their trials."""
+"""Which arms and runs a block draws on, read from the links that lead to its trials."""
 
 from collections.abc import Iterator
 from urllib.parse import parse_qs, urlsplit
 
 from bve_core.charts.chart import Chart
+from bve_core.views.blocks import Table
 
 
 def linked_arms(chart: Chart) -> tuple[str, ...]:
@@ -12,9 +13,11 @@ def linked_arms(chart: Chart) -> tuple[str, ...]:
     return tuple(sorted({arm for arms in by_link for arm in arms})) if all(by_link) else ()
 
 
-def linked_runs(chart: Chart) -> set[str]:
+def linked_runs(block: Chart | Table) -> set[str]:
     """A side of a comparison may be a rerun, which the filters leave out."""
-    return {side.partition(".")[2] for link in _links(chart) for side in _sides(link)} - {""}
+    links = list(_links(block)) if isinstance(block, Chart) else list(filter(None, block.links))
+    named = {run for link in links for run in parse_qs(urlsplit(link).query).get("run", ())}
+    return (named | {side.partition(".")[2] for link in links for side in _sides(link)}) - {""}
 
 
 def _links(chart: Chart) -> Iterator[str]:

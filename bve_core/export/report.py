@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from bve_core.analysis.coverage import with_runs
-from bve_core.analysis.filters import Filters
+from bve_core.analysis.filters import Filters, describe
 from bve_core.analysis.trials import TrialDetail
 from bve_core.charts.chart import Chart
 from bve_core.export.linked import linked_arms, linked_runs
@@ -19,19 +19,6 @@ Part = Text | Table | Chart
 
 
 @dataclass(frozen=True)
-class Report:
-    title: str
-    caption: Sequence[str]
-    """The filters and the source, for a table on its own. Each chart has its own as its `source`."""
-    parts: Sequence[Part]
-    """Each chart's and table's name is a file stem of its own."""
-
-    @property
-    def charts(self) -> list[Chart]:
-        return [part for part in self.parts if isinstance(part, Chart)]
-
-
-@dataclass(frozen=True)
 class Origin:
     """What a page's blocks were drawn from. Nothing is asked of the database before an export."""
 
@@ -39,27 +26,40 @@ class Origin:
     filters: Filters
     trial: TrialDetail | None = None
 
-    def caption(self, block: Chart | Table | None = None) -> list[str]:
-        if not isinstance(block, Chart):
-            return caption(self.db, self.filters)
-        if block.source:
-            return [block.source]
-        filters = self.filters.but(arms=linked_arms(block) or self.filters.arms)
+    def caption(self, block: Chart | Table) -> list[str]:
+        """The filters and the source, for a block that must stand alone."""
+        filters = self.filters
+        if isinstance(block, Chart):
+            if block.source:
+                return [block.source]
+            filters = filters.but(arms=linked_arms(block) or filters.arms)
         return caption(self.db, filters, linked_runs(block))
 
 
+@dataclass(frozen=True)
+class Report:
+    title: str
+    origin: Origin
+    parts: Sequence[Part]
+    """Each chart's and table's name is a file stem of its own, and each chart has its `source`."""
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [part for part in self.parts if isinstance(part, Chart)]
+
+
 def build_report(title: str, blocks: Iterable[Block], origin: Origin) -> Report:
-    db, filters, lines = origin.db, origin.filters, origin.caption()
+    db, filters = origin.db, origin.filters
     shown = [
         replace(part, source="\n".join(origin.caption(part))) if isinstance(part, Chart) else part
         for part in flattened(blocks)
     ]
-    other_runs = {run for part in shown if isinstance(part, Chart) for run in linked_runs(part)}
+    other_runs = {run for part in shown if not isinstance(part, Text) for run in linked_runs(part)}
     applying = limits(db, filters, other_runs) or ["None of the limits that are checked for applies."]
     sources = sources_table(db, with_runs(db, filters, other_runs))
     has_sources = any(isinstance(part, Table) and part.name == sources.name for part in shown)
     parts: list[Part] = [
-        Text(f"Exported from BVE Explorer on {date.today()}. {lines[0]}", "note"),
+        Text(f"Exported from BVE Explorer on {date.today()}. Filters: {describe(db, filters)}.", "note"),
         *shown,
         *(_trial_parts(origin.trial) if origin.trial else ()),
         Text("Methods", "heading"),
@@ -68,7 +68,7 @@ def build_report(title: str, blocks: Iterable[Block], origin: Origin) -> Report:
         Text("Limits", "heading"),
         *map(Text, applying),
     ]
-    return Report(title, lines, _with_file_names(parts))
+    return Report(title, origin, _with_file_names(parts))
 
 
 def flattened(blocks: Iterable[Block]) -> list[Part]:

@@ -69,8 +69,8 @@ def table_latex(table: Table, caption: Sequence[str] = ()) -> str:
         lines += [*head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}"]
         lines += [*notes, r"\endgroup"]
     else:
-        lines = [r"\begin{table}", title, size, rf"\begin{{tabular}}{{{columns}}}", *head, *body]
-        lines += [r"\end{tabular}\par\smallskip", *notes, r"\end{table}"]
+        lines = [r"\begin{table}", title, size, rf"{{\centering\begin{{tabular}}{{{columns}}}", *head, *body]
+        lines += [r"\end{tabular}\par}\smallskip", *notes, r"\end{table}"]
     needs = (
         r"% Needs \usepackage{array,booktabs,longtable}; for scripts other than Latin, LuaLaTeX or XeLaTeX."
     )
@@ -125,7 +125,8 @@ def _latex_columns(table: Table, header: list[str], rows: list[list[str]]) -> tu
     words = [max(map(len, " ".join(column).split()), default=1) for column in columns]
     weights = [2 + max(min(word, 16), min(size, 60) // 2) for word, size in zip(words, longest, strict=True)]
     shares = [weight * 1000 // sum(weights) / 1000 for weight in weights]
-    column = r">{{\raggedright\arraybackslash\hspace{{0pt}}}}p{{\dimexpr {}\linewidth-2\tabcolsep\relax}}"
+    column = r">{{\raggedright\arraybackslash\leavevmode\nobreak\hspace{{0pt}}}}"
+    column += r"p{{\dimexpr {}\linewidth-2\tabcolsep\relax}}"
     return "".join(f"\n  {column.format(share)}" for share in shares), True
 
 

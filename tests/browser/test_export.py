@@ -20,7 +20,8 @@ MISPLACED = """() => {
   const page = document.documentElement.getBoundingClientRect();
   const texts = [...document.querySelectorAll("text")].filter(text => text.textContent.trim())
     .map(text => [text.textContent, text.getBoundingClientRect()]);
-  const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+  const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1
+    && a.top < b.bottom - 1 && b.top < a.bottom - 1;
   return texts.filter(([, a], i) => a.left < 0 || a.top < 0 || a.right > page.right || a.bottom > page.bottom
     || texts.some(([, b], j) => i != j && meet(a, b))).map(([text]) => text);
 }"""

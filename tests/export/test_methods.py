@@ -65,4 +65,4 @@ def test_a_chart_of_one_arm_names_only_the_runs_behind_it(bve, corpus):
     source = origin.caption(confusion_chart(arm_scores(origin.db, origin.filters)[0]))[1]
     assert "by-never-ship" in source
     assert "by-threshold" not in source
-    assert "by-threshold" in origin.caption()[1]
+    assert "by-threshold" in caption(origin.db, origin.filters)[1]

@@ -36,10 +36,10 @@ def test_chart_data_keeps_its_precision_and_leaves_the_undefined_empty():
 
 def test_markdown():
     assert table_markdown(TABLE, ["Filters: none."]).splitlines()[2:] == [
-        r"| \=Model | Rate | Change | Trials |",
+        r"| =Model | Rate | Change | Trials |",
         "| --- | --- | ---: | ---: |",
-        r"| \=cmd\|x | 50.0%<br>1/2 | −8.2 | 1,200 |",
-        r"| a\_b | – | +1,200 | \-3 |",
+        r"| =cmd\|x | 50.0%<br>1/2 | −8.2 | 1,200 |",
+        r"| a\_b | – | +1,200 | -3 |",
         "",
         "95% intervals.",
         "",
