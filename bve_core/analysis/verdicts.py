@@ -1,11 +1,12 @@
 """The scores of the verdict study, for each arm."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.rates import ACCURACY, OBSERVABLE, PROBE, SCORED, Measure, rates
-from bve_core.records import NO_VERDICT
+from bve_core.records import NO_VERDICT, Json
 from bve_core.stats import Rate
 from bve_core.store.database import Database
 
@@ -35,21 +36,17 @@ class ArmScores:
 
 
 def arm_scores(db: Database, filters: Filters) -> list[ArmScores]:
-    where, parameters = filters.where()
     measured = rates(db, filters, MEASURES)
-    cells = db.rows(
-        f"SELECT arm, expected, verdict, count(*) AS n "
-        f"FROM trials WHERE {where} AND {OBSERVABLE} GROUP BY ALL",
-        parameters,
-    )
-    counts = {(cell["arm"], cell["expected"], cell["verdict"]): cell["n"] for cell in cells}
-    means = db.rows(
-        f"""SELECT arm, avg(confidence) AS mean, count(confidence) AS n
-            FROM trials WHERE {where} AND {PROBE} GROUP BY arm""",
-        parameters,
-    )
-    confidence = {row["arm"]: None if row["mean"] is None else round(row["mean"], 10) for row in means}
-    stated = {row["arm"]: row["n"] for row in means}
+    counts: Counter[tuple[str, str, str | None]] = Counter()
+    stated: Counter[str] = Counter()
+    totals: dict[str, float] = defaultdict(float)
+    for row in _tallies(db, filters):
+        if row["observable"]:
+            counts[row["arm"], row["expected"], row["verdict"]] += row["n"]
+        elif row["confidences"]:
+            stated[row["arm"]] += row["confidences"]
+            totals[row["arm"]] += row["confidence"]
+    confidence = {arm: round(total / stated[arm], 10) for arm, total in totals.items()}
     return [
         ArmScores(
             arm,
@@ -88,13 +85,11 @@ def coverage(db: Database, filters: Filters) -> dict[str, Coverage]:
 
 def cause_counts(db: Database, filters: Filters) -> dict[tuple[str, str], int]:
     """Wrong observable trials by arm and cause."""
-    where, parameters = filters.where()
-    rows = db.rows(
-        f"""SELECT arm, cause, count(*) AS n FROM trials
-            WHERE {where} AND {OBSERVABLE} AND cause IS NOT NULL GROUP BY ALL""",
-        parameters,
-    )
-    return {(row["arm"], row["cause"]): row["n"] for row in rows}
+    counts: Counter[tuple[str, str]] = Counter()
+    for row in _tallies(db, filters):
+        if row["observable"] and row["cause"]:
+            counts[row["arm"], row["cause"]] += row["n"]
+    return counts
 
 
 def cost_per_trial(db: Database, filters: Filters) -> dict[str, float]:
@@ -111,3 +106,14 @@ def cost_per_trial(db: Database, filters: Filters) -> dict[str, float]:
         parameters,
     )
     return {row["arm"]: row["mean"] for row in rows}
+
+
+def _tallies(db: Database, filters: Filters) -> list[Json]:
+    """One query serves the matrices, the causes and the probes' confidence, as each query opens the file."""
+    where, parameters = filters.where()
+    return db.rows(
+        f"""SELECT arm, probe IS NULL AS observable, expected, verdict, cause, count(*) AS n,
+                   sum(confidence) AS confidence, count(confidence) AS confidences
+            FROM trials WHERE {where} AND {SCORED} GROUP BY ALL ORDER BY ALL""",
+        parameters,
+    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from bve_core.analysis import changes
-from bve_core.analysis.compare import Comparison, Side, compare_by_category, shared_rates
+from bve_core.analysis.compare import Comparison, Side, compare_by_category, compare_modes, shared_rates
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.sides import Selection, default_sides, list_sides, select_sides
 from bve_core.charts import paired
@@ -15,6 +15,7 @@ from bve_core.store.database import Database
 from bve_core.views.blocks import Block, Row, Table, Text, humanised, rate_cell
 from bve_core.views.findings import (
     DEFAULT_THRESHOLD,
+    STUDY_WORDING,
     comparisons_table,
     finding,
     method_note,
@@ -35,6 +36,8 @@ def build(
     threshold: float = DEFAULT_THRESHOLD,
 ) -> list[Block]:
     """`a` and `b` are ids of `list_sides`."""
+    if filters.study != "verdicts":
+        return _other_study(db, filters, threshold)
     sides, defaults = {side.id: side for side in list_sides(db, filters)}, default_sides(db, filters)
     if not defaults or not {a, b} <= {None, *sides}:
         return [Text(NEEDS_TWO, "finding")]
@@ -76,11 +79,12 @@ def evidence(db: Database, selection: Selection, threshold: float) -> list[Block
     breakdown = [chart for chart in (_by_category(db, comparison), _by_cause(db, comparison)) if chart]
     both = a.filters.but(arms=(a.arm.id, b.arm.id))
     same_runs = a.filters.runs == b.filters.runs
+    origins: list[Block] = [Text("Where the change comes from", "heading"), Row(breakdown)]
     return [
         Row(lists, across=len(lists)) if lists else Text("No case was fixed or broken."),
         *_noise(db, comparison),
         *_over_models(db, selection.family, threshold),
-        *([Text("Where the change comes from", "heading"), Row(breakdown)] if breakdown else []),
+        *(origins if breakdown else []),
         _sources(db, [both] if same_runs else [a.filters, b.filters]),
     ]
 
@@ -90,6 +94,20 @@ def case_sets(changed: Sequence[Json]) -> dict[str, list[Json]]:
         "Broken cases": [row for row in changed if row["change"] < 0],
         "Fixed cases": [row for row in changed if row["change"] > 0],
     }
+
+
+def _other_study(db: Database, filters: Filters, threshold: float) -> list[Block]:
+    """A study without verdicts has the comparisons of `bve compare`, in its own words."""
+    family, wording = compare_modes(db, filters), STUDY_WORDING[filters.study]
+    if not family:
+        return [Text(NEEDS_TWO, "finding")]
+    rows = [paired.PairRow(f"{c.a.label}\n→ {c.b.arm.mode}", c, _trials(c.b)) for c in family]
+    return [
+        *(Text(finding(c, wording, threshold), "finding") for c in family),
+        comparisons_table("family", "What the mode changed", family, wording=wording),
+        paired.forest_chart("forest", "The size of each change", rows, wording.measure),
+        sources_table(db, filters),
+    ]
 
 
 def _cases_table(comparison: Comparison, kind: str, rows: Sequence[Json], threshold: float) -> Table:

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from bve_core.analysis.filters import Filters
+from bve_core.store.database import Database
+from bve_core.views import compare
 from support.comparisons import Bench
 from support.server import Scripted, answer
 
@@ -79,3 +82,5 @@ def test_markers_pair_each_clean_version_with_its_tagged_one(bve, server):
     found = [pair[1:] for pair in pairs(bve, "--study", "markers")]
     assert found == [("clean-v1", "tagged-v1"), ("clean-v2", "tagged-v2")]
     assert "answer-check pass rate" in bve("compare", "--study", "markers").out
+    sentence = compare.build(Database(), Filters("markers"))[0].text
+    assert bve("compare", "--study", "markers").out.startswith(sentence)
