@@ -1,6 +1,7 @@
 """Reading users' text, JSON and JSON Lines files, with errors that name the file and the line."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -42,14 +43,24 @@ def read_json(path: Path, limit_mb: int = 5) -> Any:
 
 
 def read_json_lines(path: Path, limit_mb: int = 500) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with its line number. Blank lines are skipped."""
-    for number, line in enumerate(read_text(path, limit_mb).split("\n"), start=1):
-        if not line.strip():
-            continue
-        value = parse_json(line, path, number)
+    """Each object with its line number. Blank lines are skipped, and one array of objects will do."""
+    text = re.sub(r"\r\n?", "\n", read_text(path, limit_mb))
+    lines = ((number, line) for number, line in enumerate(text.split("\n"), start=1) if line.strip())
+    values = ((number, parse_json(line, path, number)) for number, line in lines)
+    for number, value in _array_items(text, path) if re.match(r"\s*\[\s*\{", text) else values:
         if not isinstance(value, dict):
             raise InputError.at(path, number, "expected one JSON object on each line")
         yield number, value
+
+
+def _array_items(text: str, path: Path) -> Iterator[tuple[int, Any]]:
+    """The whole is parsed first, so the walk that finds each item's line meets only valid JSON."""
+    decoder, line, counted, end = json.JSONDecoder(), 1, 0, text.index("[") + 1
+    for value in parse_json(text, path):
+        start = next(at for at in range(end, len(text)) if text[at] not in ", \t\n")
+        line, counted = line + text.count("\n", counted, start), start
+        end = decoder.raw_decode(text, start)[1]
+        yield line, value
 
 
 def validate(model: type[Model], value: Any, path: Path | str, line: int | None = None) -> Model:

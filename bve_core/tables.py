@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from bve_core.errors import InputError
 from bve_core.files import MEGABYTE, read_json_lines, read_text
@@ -34,7 +35,7 @@ class Table:
 
 
 def column_name(text: str) -> str:
-    return re.sub(r"\s+", "_", text.strip().casefold())
+    return re.sub(r"\s+", "_", normalize("NFC", text).strip().casefold())
 
 
 def read_any_table(
@@ -77,6 +78,9 @@ def table_from_rows(rows: NumberedRows, is_header: HeaderTest, wanted: str, path
         values = [cell.strip() for cell in cells]
         if not any(values) or (len(values) == len(names) and list(map(column_name, values)) == names):
             continue
+        # pandas and R write their row numbers under no name.
+        if not names[0] and values[0].isdecimal():
+            values[0] = ""
         if any(value and not name for name, value in zip(names + [""] * len(values), values, strict=False)):
             raise InputError.at(path, line, "a cell has no column name above it; is a separator unquoted?")
         row = dict(zip(names, values, strict=False))

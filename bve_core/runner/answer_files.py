@@ -12,7 +12,6 @@ from bve_core.files import read_json_lines, validate
 from bve_core.records import Finish, Json, Mode, Reply, Usage
 
 _ANSWER_FIELDS = ("checks", "verdict", "mechanism", "confidence", "rationale")
-_HARNESS_KEYS = {"raw_response", "latency_s"}
 _NO_ANSWER = "parse_error"
 NO_REPLY = "The imported file holds no reply."
 
@@ -66,8 +65,7 @@ def read_answers(path: Path) -> list[ImportedAnswer]:
     answers = []
     for number, written in read_json_lines(path):
         fields = {name.strip().casefold(): value for name, value in written.items()}
-        is_harness = "verdict" in fields and "reply" not in fields and _HARNESS_KEYS & fields.keys()
-        answers.append((_harness_answer if is_harness else _answer)(fields, path, number))
+        answers.append((_harness_answer if _is_harness(fields) else _answer)(fields, path, number))
     if not answers:
         raise InputError.at(path, None, "holds no answers")
     return answers
@@ -82,6 +80,13 @@ def reply_from_fields(fields: Json, kept: Json | None = None, **known: Any) -> R
     names = [name for name in _ANSWER_FIELDS if name == "verdict" or fields.get(name) is not None]
     answer = {name: fields.get(name) for name in names} | (kept or {})
     return Reply(text=json.dumps(answer, ensure_ascii=False), from_fields=True, **known)
+
+
+def _is_harness(fields: Json) -> bool:
+    """One of our own lines may carry a latency or a usage too, and must keep its hash checked."""
+    keys = fields.keys()
+    marked = "raw_response" in keys or {"latency_s", "usage"} <= keys
+    return marked and isinstance(fields.get("verdict"), str) and not {"reply", "prompt_hash"} & keys
 
 
 def _answer(fields: Json, path: Path, number: int) -> ImportedAnswer:

@@ -55,6 +55,11 @@ def test_a_failure_that_was_made_again_is_one_trial(tmp_path, bve, corpus):
     assert stored("status") == [("answered",)]
 
 
+def test_a_line_with_a_hash_is_checked_whatever_else_it_holds(tmp_path, bve, corpus):
+    path = write_lines(tmp_path / "answers.jsonl", [harness_line(0, "ship", "ship", prompt_hash="0123")])
+    assert "prompt_hash differs" in bve("import", path, "--cases", corpus, code=2).err
+
+
 def test_a_null_verdict_is_not_sought_in_the_rationale(tmp_path, bve, corpus):
     lines = answer_lines([None], rationale="Unsure. Verdict: ship")
     bve("import", write_lines(tmp_path / "answers.jsonl", lines), "--cases", corpus)

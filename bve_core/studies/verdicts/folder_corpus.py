@@ -117,6 +117,10 @@ def _read_data(path: Path) -> str:
     writer.writerow(columns)
     for line, row in table.rows:
         cells = [row[name] for name in columns]
+        if not any(cells):
+            continue
+        if row.get("segment") == row.get("variant") == "":
+            raise InputError.at(path, line, "the row has no segment and no variant; remove totals and notes")
         if decimal_commas:
             cells = [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
         for name, cell in zip(columns, cells, strict=True):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from bve_core.errors import InputError
 from bve_core.records import Case, Corpus, CorpusInfo, Labels
@@ -57,7 +58,7 @@ def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
     """For each text, the commonest way in which it is written."""
     usual: dict[str, str] = {}
     counted = Counter(filter(None, texts)).most_common()
-    return {text: usual.setdefault(label_key(text), text) for text, _ in counted}
+    return {text: usual.setdefault(label_key(text), normalize("NFC", text)) for text, _ in counted}
 
 
 def own_corpus(info: CorpusInfo, cases: Iterable[Case]) -> Corpus:

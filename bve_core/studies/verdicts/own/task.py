@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
+from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
 
@@ -23,8 +24,8 @@ _GENERAL_CHECKS = {
 
 def label_key(text: str) -> str:
     """Equal for spellings of one label, such as `Not spam` and `not_spam`, or `1.0` and `1`. Signs count."""
-    text = re.sub(r"^(-?\d+)[.,]0+$", r"\1", text.strip().casefold())
-    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "_", text)
+    text = re.sub(r"^(-?\d+)[.,]0+$", r"\1", normalize("NFKC", text).strip().casefold())
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "_", re.sub(r"(?<=\w)\.$", "", text))
 
 
 def find_label(text: str, names: Iterable[str]) -> str | None:

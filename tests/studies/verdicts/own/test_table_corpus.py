@@ -2,6 +2,7 @@ import csv
 import json
 from datetime import date
 
+import pandas as pd
 import pytest
 from openpyxl import Workbook
 
@@ -57,6 +58,34 @@ def test_every_format_gives_the_same_cases(tmp_path):
     write_lines(tmp_path / "t.jsonl", [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]])
     first, *others = [load_corpus(str(tmp_path / f"t.{kind}")) for kind in ("csv", "tsv", "xlsx", "jsonl")]
     assert others == [first] * 3
+
+
+def test_what_pandas_writes_is_read(tmp_path):
+    frame = pd.DataFrame(ROWS[1:], columns=ROWS[0])
+    frame.to_csv(tmp_path / "t.csv")
+    frame.to_json(tmp_path / "t.json", orient="records", indent=1)
+    as_csv = load_corpus(str(tmp_path / "t.csv"))
+    assert (
+        as_csv
+        == load_corpus(str(tmp_path / "t.json"))
+        == load_corpus(str(write_csv(tmp_path / "t.csv", ROWS)))
+    )
+    (tmp_path / "t.json").write_text('[\n{"text": "a", "label": 1},\n\n{"text": "", "label": 0}]')
+    with pytest.raises(InputError, match="line 4: there is nothing"):
+        load_corpus(str(tmp_path / "t.json"))
+
+
+def test_spellings_of_a_label_are_one_label(tmp_path):
+    corpus = load(tmp_path, "text,label\na,Not café\nb,not_cafe\u0301\nc,Not café.\nd,1\ne,1.0\nf,-1\n")
+    assert [case.expected for case in corpus.cases] == ["Not café"] * 3 + ["1", "1", "-1"]
+
+
+def test_a_recommendation_by_label_name_is_a_mismatch(tmp_path, bve):
+    bve("init", tmp_path / "task")
+    line = {"model": "m", "mode": "free", "rationale": "It is past the limit, so we should deny the request."}
+    lines = [line | {"case_id": "r01", "verdict": "approve"}, line | {"case_id": "r02", "verdict": "deny"}]
+    bve("import", write_lines(tmp_path / "answers.jsonl", lines), "--cases", tmp_path / "task")
+    assert bve("report", "--json", "--trap", "deadline").json()[0]["mismatches"] == 1
 
 
 def test_a_workbook_is_read_as_it_looks(tmp_path):
