@@ -1,12 +1,9 @@
 """Blind Verdict Evals. The names in `__all__` are the Python API; the modules beneath may change."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bve_core.errors import InputError
-
-if TYPE_CHECKING:
-    from bve_core.api import compare, figure, import_answers, report, run, trials
 
 __all__ = ["InputError", "compare", "figure", "import_answers", "report", "run", "trials"]
 
