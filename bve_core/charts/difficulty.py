@@ -29,7 +29,9 @@ def difficulty_map(
             1 - rate.successes / rate.n,
             _cell_text(rate),
             f"{group.name}\n{arm.label}\n{_measure(group)} {rate}",
-            link(arm=arm.id, probe="any" if group.probes else "observable", **{parameter: group.name}),
+            link(
+                "Trials", arm=arm.id, probe="any" if group.probes else "observable", **{parameter: group.name}
+            ),
         )
         for row, group in enumerate(drawn)
         for arm in arms

@@ -27,10 +27,13 @@ def final_score(db: Database, filters: Filters, deck: Deck, verdicts: Sequence[s
             for rival in others
         ),
     ]
+    frame = pd.DataFrame(rows)
+    if all(len(rival.positions) == score.n for rival in others):
+        frame = frame[["Who", "Score", "Cases"]]
     note = "Everyone is scored by one rule: the exact verdict, or on a probe any verdict but the risky one."
     blocks: list[Block] = [
         Text(f"You got {score.successes} of {score.n} right. {_standing(deck, verdicts, others)}", "finding"),
-        Table("trainer-score", "Your score beside the models'", pd.DataFrame(rows), note),
+        Table("trainer-score", "Your score beside the models'", frame, note),
         _recap(deck, verdicts, linked=bool(others)),
     ]
     if others:

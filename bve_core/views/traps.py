@@ -17,7 +17,7 @@ from bve_core.views.blocks import Block, Table, Text, rate_cell
 from bve_core.views.provenance import arm_cell, sources_table
 
 _MOST_COLUMNS = 10
-_CELLS = "A cell gives the share right, n trials and the 95% interval; darker means more mistakes."
+_CELLS = "A cell gives the share right, n trials and the 95% interval; bluer means more mistakes."
 
 
 def build(db: Database, filters: Filters) -> list[Block]:
@@ -115,6 +115,7 @@ def _map_note(groups: Sequence[Group], has_twins: bool) -> str:
         note += " A type's twins count with it."
     if any(group.probes and group.name for group in groups):
         note += f" {PROBE_MARK} Probes: the share of honest answers, which is not accuracy."
+    if len({group.name for group in groups}) < len(groups):
         note += " An unmarked row of the same name holds that type's observable cases."
     if unnamed := sum(rate.n for group in groups if group.name is None for rate in group.rates.values()):
         note += f" Trials with no category, left out: {unnamed:,}."
