@@ -9,7 +9,13 @@ export default function ({ data, parentElement }) {
       const scale = format === "png" ? data.scale : 1;
       message.textContent = "";
       try {
-        await window.Plotly.downloadImage(figure, { format, width, height, scale, filename: data.name });
+        const image = await fetch(await window.Plotly.toImage(figure, { format, width, height, scale }));
+        // Plotly's own download clicks a link in the page, which would close the menu.
+        const link = document.createElement("a");
+        link.href = URL.createObjectURL(await image.blob());
+        link.download = `${data.name}.${format}`;
+        link.click();
+        setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
       } catch {
         message.textContent = "The chart could not be drawn. Let the page load, then try again.";
       }

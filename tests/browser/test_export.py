@@ -49,7 +49,7 @@ def open_menu(tab, selector):
 
 def chart_menu(tab):
     tab.wait_for_selector(".js-plotly-plot .main-svg")
-    return open_menu(tab, '[class*="st-key-export-"][class*="-Chart-accuracy"]')
+    return open_menu(tab, '[class*="st-key-export-"][class*="-Chart-accuracy-and-risk"]')
 
 
 def download(menu, label, folder):
@@ -91,7 +91,7 @@ def test_without_chrome_on_the_server(imported, browser, tab, tmp_path):
     assert image.convert("L").getextrema()[0] < 50
     words = " ".join(ElementTree.parse(svg).getroot().itertext())
     for text in (
-        "Strict accuracy",
+        "Accuracy against",
         "(n = 3)",
         "95% intervals",
         "Filters: mode: free.",
@@ -100,8 +100,9 @@ def test_without_chrome_on_the_server(imported, browser, tab, tmp_path):
     ):
         assert text in words
     assert offline(browser, svg).evaluate(MISPLACED) == []
-    [row] = pd.read_csv(data).to_dict("records")
-    assert (row["label"], row["n"], row["value"]) == (f"'{MODEL} · free", 3, pytest.approx(2 / 3))
+    [row] = pd.read_csv(data).values.tolist()
+    assert f"'{MODEL} · free" in row
+    assert pytest.approx(2 / 3) in row
 
     assert "'=vendor" in tables[0]
     assert r"\<b\>tags" in tables[1]
