@@ -8,6 +8,7 @@ with open_page("Compare", "Is the difference real, and which cases were fixed or
     selection, threshold = choose_sides(page)
     comparison = selection.comparison
     changed = changed_cases(page.db, comparison.a, comparison.b)
+    page.case_filters = comparison.b.filters
     for label, rows in compare.case_sets(changed).items():
         if rows:
             page.case_sets[label] = [row["case_hash"] for row in rows]

@@ -134,6 +134,8 @@ def change_against_baseline_chart(name: str, rows: Sequence[PairRow], baseline: 
     note = (
         f"{_intervals_note(data)} A model near 100% can only lose, and a lucky first score falls back, "
         "so some downward slope is expected anyway."
+        + " It takes several models to see a trend."
+        * (len(rows) < 3)
     )
     return Chart(name, "Do stronger models lose more?", figure, data, note)
 

@@ -13,7 +13,7 @@ from bve_core.charts.chart import GREY, Chart, error_bars, link, new_figure, pla
 from bve_core.stats import Rate
 
 _MODE_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "star", "hexagon")
-_RULE_SYMBOLS = ("x-open", "cross-open", "square-open", "triangle-down-open")
+_RULE_SYMBOLS = ("x", "cross", "triangle-down", "pentagon")
 _PER = 100
 
 
@@ -82,6 +82,7 @@ def _marks(scores: Sequence[ArmScores]) -> list[dict[str, Any]]:
             "error_y": _bar(s.rates["accuracy"]),
             "name": plain(f"{s.arm.label} (n = {s.rates['accuracy'].n:,})"),
             "mode": "markers",
+            "cliponaxis": False,
             "marker": {
                 "size": 11,
                 "color": colours.get(who(s), GREY),

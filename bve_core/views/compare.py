@@ -171,12 +171,10 @@ def _over_models(db: Database, family: Sequence[Comparison], threshold: float) -
         paired.dumbbell_chart("dumbbell", "Accuracy on each side", "Strict accuracy", dumbbells, legend),
         paired.forest_chart("forest", change, rows, threshold=threshold),
     ]
-    if len(family) == 1:
-        hint = (
-            "Once several models have both modes, this shows them all, and whether stronger ones lose more."
-        )
-        return [Text("The size of the change", "heading"), Row(charts), Text(hint, "note")]
     scatter = paired.change_against_baseline_chart("change-against-baseline", rows, legend[0])
+    if len(family) == 1:
+        of_modes = family[0].a.arm.mode != family[0].b.arm.mode
+        return [Text("The size of the change", "heading"), Row(charts), *([scatter] if of_modes else [])]
     table = comparisons_table("family", "The comparisons that Holm ran over", family, [r.link for r in rows])
     return [Text("Over models", "heading"), Row(charts), scatter, table]
 

@@ -84,3 +84,14 @@ def test_markers_pair_each_clean_version_with_its_tagged_one(bve, server):
     assert "answer-check pass rate" in bve("compare", "--study", "markers").out
     sentence = compare.build(Database(), Filters("markers"))[0].text
     assert bve("compare", "--study", "markers").out.startswith(sentence)
+
+
+def test_the_code_study_sets_inline_against_each_other_mode(bve, server):
+    server.script = lambda request: "I cannot write this."
+    modes = ["--mode=recheck", "--mode=inline", "--mode=agent"]
+    run(bve, server, "--study", "code", "--limit", 1, "--unsafe-no-sandbox", *modes)
+    assert [pair[1:] for pair in pairs(bve, "--study", "code")] == [
+        ("inline", "agent"),
+        ("inline", "recheck"),
+    ]
+    assert "points of pass rate" in bve("compare", "--study", "code").out
