@@ -15,7 +15,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import Field, ValidationError
 
-import bve_core
 from bve_core.config import is_read_only
 from bve_core.errors import InputError
 from bve_core.records import Record
@@ -105,7 +104,7 @@ def spawn(results: Results, journal: Journal, base_url: str | None, budget: floa
     job.stem.parent.mkdir(exist_ok=True)
     job.dismiss()
     # The process must import this copy of the package, and nothing from the working folder.
-    paths = [str(Path(bve_core.__file__).parents[1]), os.environ.get("PYTHONPATH")]
+    paths = [str(Path(__file__).resolve().parents[2]), os.environ.get("PYTHONPATH")]
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "bve_core.runner.worker"],
         stdin=subprocess.PIPE,
