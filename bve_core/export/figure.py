@@ -45,7 +45,7 @@ def standalone(chart: Chart, caption: Sequence[str] = ()) -> Json:
             side: max(layout.get("margin", {}).get(side, 0), least) for side, least in _MARGIN.items()
         },
         "showlegend": True,
-        "legend": layout.get("legend", {}) | {"visible": has_legend},
+        "legend": layout.get("legend", {}) | {"visible": has_legend, "maxheight": 1},
     }
     # Only a legend placed against the container keeps axes and other legends clear of itself.
     _add_text_block(figure, "legend8", [f"<b>{plain(line)}</b>" for line in title], _TITLE_SIZE, top=True)
@@ -107,7 +107,7 @@ def _rewrap(label: str, pixels: float) -> str:
 
 
 def _fit_labels(traces: list[Json], layout: Json) -> tuple[int, float]:
-    """Wraps the axes' labels, and returns the width and height that the plot then needs."""
+    """Wraps the labels of axes and legend, and returns the width and height that the plot then needs."""
     width, height = WIDTH, layout.get("height", 400)
     across, down = layout.get("xaxis", {}), layout.get("yaxis", {})
     labels_width = 70.0
@@ -122,6 +122,10 @@ def _fit_labels(traces: list[Json], layout: Json) -> tuple[int, float]:
         room = (width - labels_width - 2 * _PAD) / len(columns)
         across |= {"ticktext": [_rewrap(str(column), room) for column in columns], "tickangle": 0}
         height += max(column.count("<br>") for column in across["ticktext"]) * _TEXT_SIZE * _LINE
+    for trace in traces:
+        if name := trace.get("name"):
+            trace["name"] = _rewrap(name, width - labels_width - 80)
+            height += trace["name"].count("<br>") * _TEXT_SIZE * _LINE
     for axis, room in ((across, width - labels_width - 2 * _PAD), (down, max(height - 100, 160))):
         if text := axis.get("title", {}).get("text"):
             axis["title"] |= {"text": _rewrap(text, room), "font": {"size": _TEXT_SIZE}}

@@ -10,8 +10,8 @@ from bve_core.records import Json
 
 IMAGE_FORMATS = ("png", "svg", "pdf")
 INSTALL_CHROME = (
-    "Install Chrome or Chromium on the machine that runs BVE Explorer (for example with "
-    "`plotly_get_chrome` or `apt install chromium`), or set BROWSER_PATH to it."
+    "Install Chrome or Chromium on the machine that runs BVE Explorer (try "
+    "plotly_get_chrome or apt install chromium), or set BROWSER_PATH to it."
 )
 
 

@@ -46,7 +46,9 @@ def caption(db: Database, filters: Filters, other_runs: Collection[str] = ()) ->
         sources[_MOST_SOURCES:] = [f"And {_count(more, 'more run')}, listed in the view's report."]
     arms = list_arms(db, drawn_on)
     corpora, models = _listed(arm.corpus for arm in arms), _listed(arm.model for arm in arms)
-    source = f"Source: BVE Explorer; {models} on corpus {corpora}." if arms else "Source: BVE Explorer."
+    # Without its arms, a block may leave out some of the filtered models, so none is named.
+    subject = f"{models} on " if filters.arms else ""
+    source = f"Source: BVE Explorer; {subject}corpus {corpora}." if arms else "Source: BVE Explorer."
     return [f"Filters: {describe(db, filters)}.", " ".join([source, *sources])]
 
 

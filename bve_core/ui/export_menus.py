@@ -26,7 +26,7 @@ from bve_core.views.blocks import Block, Table
 # Streamlit serves a download from memory, so a large one is compressed as it is written.
 MOST_UNCOMPRESSED_TRIALS = 50_000
 _ICON = ":material/download:"
-_MENU_WIDTH = 250
+_MENU_WIDTH = 272
 _IMAGE_BUTTONS = """<div class="bve-image-buttons">
     <button data-format="png">PNG</button><button data-format="svg">SVG</button><div role="status"></div>
 </div>"""

@@ -28,7 +28,7 @@ def test_imported_answers_have_the_limits_of_their_filters(bve, corpus, tmp_path
     assert "4 planned trials (4 answered) from 1 run" in methods(Database(), one)
     filters, source = caption(Database(), one)
     assert filters == "Filters: model: a."
-    assert all(part in source for part in ("a on corpus shop", "Run first", "imported. Scripted."))
+    assert all(part in source for part in ("corpus shop", "Run first", "imported. Scripted."))
 
 
 def test_a_rule_on_enough_cases_has_no_limits(bve, tmp_path):
@@ -63,6 +63,6 @@ def test_a_chart_of_one_arm_names_only_the_runs_behind_it(bve, corpus):
         bve("run", "--cases", corpus, "--model", f"rule/{rule}", "--mode", "free", "--name", f"by-{rule}")
     origin = Origin(Database(), Filters())
     source = origin.caption(confusion_chart(arm_scores(origin.db, origin.filters)[0]))[1]
-    assert "by-never-ship" in source
+    assert "rule/never-ship on corpus shop. Run by-never-ship" in source
     assert "by-threshold" not in source
     assert "by-threshold" in caption(origin.db, origin.filters)[1]
