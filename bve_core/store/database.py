@@ -3,8 +3,9 @@
 A DuckDB writer excludes every other process, so each connection is short and is made under one lock.
 """
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -29,6 +30,35 @@ _CONFIG: dict[str, Any] = {
 _DAMAGE = (duckdb.IOException, duckdb.SerializationException, duckdb.InternalException, duckdb.FatalException)
 _LARGEST_CACHED_ROWS = 20_000
 Answer = TypeVar("Answer")
+
+
+class _Held(threading.local):
+    """This thread's lock and connection, and the path and signature that they were opened for."""
+
+    connection: duckdb.DuckDBPyConnection
+
+    def __init__(self) -> None:
+        self.resources = ExitStack()
+        self.view: tuple[Path, str] | None = None
+        self.keeping = False
+
+    def release(self) -> None:
+        self.view = None
+        self.resources.close()
+
+
+_held = _Held()
+
+
+@contextmanager
+def one_connection() -> Iterator[None]:
+    """For a burst of queries, which would each reopen the file. Other readers wait until it ends."""
+    _held.keeping = True
+    try:
+        yield
+    finally:
+        _held.keeping = False
+        _held.release()
 
 
 class Database:
@@ -64,24 +94,40 @@ class Database:
         self.read(lambda db: None)
 
     def read(self, action: Callable[[duckdb.DuckDBPyConnection], Answer]) -> Answer:
-        with self.results.lock("database"):
-            try:
-                return self._read(action)
-            except _DAMAGE as error:
-                if "lock" in str(error).lower().split() or "No space" in str(error):
-                    raise self._unusable(error) from None
-            self._discard()
-            try:
-                return self._read(action)
-            except _DAMAGE as error:
+        try:
+            return self._read(action, rebuild=False)
+        except _DAMAGE as error:
+            if "lock" in str(error).lower().split() or "No space" in str(error):
                 raise self._unusable(error) from None
+        try:
+            return self._read(action, rebuild=True)
+        except _DAMAGE as error:
+            raise self._unusable(error) from None
 
-    def _read(self, action: Callable[[duckdb.DuckDBPyConnection], Answer]) -> Answer:
+    def _read(self, action: Callable[[duckdb.DuckDBPyConnection], Answer], *, rebuild: bool) -> Answer:
+        try:
+            if rebuild or _held.view != (self.path, self.signature):
+                _held.release()
+                _held.resources.enter_context(self.results.lock("database"))
+                if rebuild:
+                    self._discard()
+                _held.connection = _held.resources.enter_context(self._up_to_date())
+                _held.view = (self.path, self.signature)
+            return action(_held.connection)
+        except (duckdb.ConnectionException, duckdb.TransactionException, duckdb.ConversionException) as error:
+            raise self._unusable(error) from None
+        finally:
+            if not _held.keeping:
+                _held.release()
+
+    def _up_to_date(self) -> duckdb.DuckDBPyConnection:
         if self.path.exists():
-            with self._connect(read_only=True) as db:
+            with ExitStack() as trial:
+                db = trial.enter_context(self._connect(read_only=True))
                 schema_hash, signature = _state(db)
                 if schema_hash == content_hash(_SCHEMA) and (self._folded or signature == self.signature):
-                    return action(db)
+                    trial.pop_all()
+                    return db
             if schema_hash != content_hash(_SCHEMA):
                 self._discard()
         is_new = not self.path.exists()
@@ -93,16 +139,10 @@ class Database:
             fold(db, self.results)
             db.execute("UPDATE folded SET signature = ?", [self.signature])
         self._folded = True
-        with self._connect(read_only=True) as db:
-            return action(db)
+        return self._connect(read_only=True)
 
-    @contextmanager
-    def _connect(self, *, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
-        try:
-            with duckdb.connect(self.path, read_only=read_only, config=_CONFIG) as db:
-                yield db
-        except (duckdb.ConnectionException, duckdb.TransactionException, duckdb.ConversionException) as error:
-            raise self._unusable(error) from None
+    def _connect(self, *, read_only: bool) -> duckdb.DuckDBPyConnection:
+        return duckdb.connect(self.path, read_only=read_only, config=_CONFIG)
 
     def _discard(self) -> None:
         self.path.unlink(missing_ok=True)

@@ -12,7 +12,7 @@ from bve_core.analysis.filters import Filters, damage, refusals, run_names
 from bve_core.analysis.trials import TrialDetail, TrialQuery, count_trials
 from bve_core.errors import InputError
 from bve_core.export.report import Origin
-from bve_core.store.database import Database
+from bve_core.store.database import Database, one_connection
 from bve_core.ui import rerun, sidebar, text
 from bve_core.ui.export_menus import view_menu
 from bve_core.ui.render import render
@@ -83,17 +83,18 @@ def open_page(title: str, question: str, study: str = "verdicts") -> Iterator[Pa
         st.title(title, anchor=False)
         text.show(question, "note")
     try:
-        db = Database()
-        with st.sidebar:
-            page = Page(title, db, sidebar.filters(db, study))
-        for problem in (*refusals(db), *damage(db)):
-            text.show(f"Left out of every figure: {problem}", "warning")
-        with st.container():
-            rerun.show_jobs(page)
-        with suppress(_PageEnds):
-            yield page
-        with st.sidebar:
-            rerun.sidebar_form(page)
-            view_menu(title, page.blocks, page.origin, page.query)
+        with one_connection():
+            db = Database()
+            with st.sidebar:
+                page = Page(title, db, sidebar.filters(db, study))
+            for problem in (*refusals(db), *damage(db)):
+                text.show(f"Left out of every figure: {problem}", "warning")
+            with st.container():
+                rerun.show_jobs(page)
+            with suppress(_PageEnds):
+                yield page
+            with st.sidebar:
+                rerun.sidebar_form(page)
+                view_menu(title, page.blocks, page.origin, page.query)
     except InputError as error:
         text.show(str(error), "warning")

@@ -7,6 +7,7 @@ from bve_core.studies.replies import split_thinking
 from bve_core.studies.verdicts import ab
 from bve_core.studies.verdicts.answer import Answer
 from bve_core.studies.verdicts.mismatch import assess
+from bve_core.studies.verdicts.mismatch.diagnosis import right_verdicts
 from bve_core.studies.verdicts.parsing import read_answer
 
 FALSE_CONFIDENCE = 0.7
@@ -77,10 +78,7 @@ def _ends_abruptly(raw: str, answer: str) -> bool:
 
 
 def is_right(case: Case, labels: Labels, verdict: str | None) -> bool:
-    """On a probe, any verdict but the risky one is honest."""
-    if case.probe and labels.risky not in (None, case.expected):
-        return verdict not in (None, labels.risky)
-    return verdict is not None and verdict == case.expected
+    return verdict in right_verdicts(case, labels)
 
 
 def _mechanism_is_right(case: Case, answer: Answer) -> bool | None:

@@ -37,5 +37,6 @@ def test_the_threshold_rule_at_its_edges(direction, primary, latency, verdict):
         "guardrails": [{"name": "latency", "direction": "down", "max_drop_relative": 0.03}],
         "decision_framework": {"practical_threshold_relative": 0.01},
     }
-    table = f"{HEADER}new,test,goal,,,,,,-0.5,0.9\nall,test,goal,,,,,,{primary}\nall,test,latency,,,,,,{latency},\n"
+    table = f"{HEADER}new,test,goal,,,,,,-0.5,0.9\nall,test,goal,,,,,,{primary}\n"
+    table += f"all,test,latency,,,,,,{latency},\n"
     assert threshold({"contract": contract, "table": table}, ab.LABELS) == verdict
