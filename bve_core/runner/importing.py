@@ -6,8 +6,8 @@ from bve_core.errors import InputError
 from bve_core.records import Settings
 from bve_core.runner.answer_files import read_answers
 from bve_core.runner.execute import SILENT, Observer
+from bve_core.runner.imported_run import Imported, import_answers
 from bve_core.runner.inspect_log import is_inspect_log, read_log
-from bve_core.runner.offline import Imported, import_answers
 from bve_core.runner.plan import check_settings, load_cases
 from bve_core.store.results import Results
 

@@ -32,8 +32,13 @@ def test_only_the_files_own_lines_are_planned_and_none_is_counted_twice(take, co
     assert counts() == {"answered": 2}
     take(answer_lines(["ship", "ship", "ship"]))
     assert counts() == {"answered": 3}
-    take(answer_lines(["no_ship"]))
-    assert counts() == {"answered": 4}
+
+
+def test_a_second_run_is_kept_whole_even_where_it_repeats_the_first(take, counts):
+    take(answer_lines(["ship", "ship", "ship"]))
+    assert "as repeats" in take(answer_lines(["ship", "ship", "no_ship"])).err
+    take(answer_lines(["ship", "ship", "no_ship"]))
+    assert counts() == {"answered": 6}
 
 
 @pytest.mark.parametrize(
