@@ -94,15 +94,17 @@ class Database:
         self.read(lambda db: None)
 
     def read(self, action: Callable[[duckdb.DuckDBPyConnection], Answer]) -> Answer:
-        try:
-            return self._read(action, rebuild=False)
-        except _DAMAGE as error:
-            if "lock" in str(error).lower().split() or "No space" in str(error):
-                raise self._unusable(error) from None
-        try:
-            return self._read(action, rebuild=True)
-        except _DAMAGE as error:
-            raise self._unusable(error) from None
+        for rebuild in (False, True):
+            try:
+                return self._read(action, rebuild=rebuild)
+            except duckdb.Error as error:
+                # A failed checksum is raised as the bare base class.
+                if not isinstance(error, _DAMAGE) and type(error) is not duckdb.Error:
+                    raise
+                problem = self._unusable(error)
+                if "lock" in str(error).lower().split() or "No space" in str(error):
+                    break
+        raise problem
 
     def _read(self, action: Callable[[duckdb.DuckDBPyConnection], Answer], *, rebuild: bool) -> Answer:
         try:
