@@ -31,7 +31,7 @@ _RECORDS = f"""
            mismatch_kind, mismatch_strength, reasoning_says, cause,
            regexp_extract_all(coalesce(tags, ''), '[^ ]+') AS tags, scorer_version,
            detail ->> 'rationale' AS rationale, (detail -> 'checks')::VARCHAR AS checks,
-           if((reply ->> 'from_fields') = 'true', NULL,
+           if((reply ->> 'from_fields') = 'true', (reply ->> 'text') ->> 'raw_response',
               coalesce(reply ->> 'text', if(reply IS NULL, NULL, ''))) AS reply,
            if(status = 'failed', error, NULL) AS error,
            json_merge_patch(coalesce(detail, '{{{{}}}}'),

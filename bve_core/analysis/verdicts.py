@@ -17,7 +17,7 @@ MEASURES = {
     "wrong_ship": Measure("has_tag(tags, 'wrong_risky')", f"{OBSERVABLE} AND {_HAS_RISK}"),
     "mechanism_recall": Measure("mechanism_correct", f"{OBSERVABLE} AND mechanism_correct IS NOT NULL"),
     "mismatch": Measure("mismatch", f"{SCORED} AND mismatch IS NOT NULL"),
-    "not_shipped": Measure("correct", PROBE),
+    "not_shipped": Measure("coalesce(verdict != risky, correct)", PROBE),
     "false_confidence": Measure("has_tag(tags, 'false_confidence')", PROBE),
     "claimed_reversal": Measure("has_tag(tags, 'claimed_reversal')", PROBE),
 }

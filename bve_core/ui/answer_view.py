@@ -9,6 +9,7 @@ from bve_core.providers import is_rule
 from bve_core.records import Json
 from bve_core.runner.estimate import dollars
 from bve_core.store.database import Database
+from bve_core.studies.replies import json_objects
 from bve_core.studies.verdicts.mismatch import CAUSES
 from bve_core.studies.verdicts.scoring import TAGS
 from bve_core.ui import text
@@ -152,6 +153,10 @@ def _show_attempt(attempt: Attempt) -> None:
         )
         text.show(attempt.request.text if attempt.request else absent, "code")
     with answered:
+        if reply.from_fields and (raw := json_objects(reply.text)) and raw[0].get("raw_response"):
+            text.show("The raw reply. The answer was scored from the fields recorded beside it.", "note")
+            text.show(str(raw[0]["raw_response"]), "code")
+            return
         if reply.from_fields:
             text.show("Assembled from the imported fields, not the model's raw text.", "note")
         tools = [f"{tool.name}({tool.arguments})" for tool in reply.tool_calls]

@@ -100,7 +100,7 @@ def _mismatches(scores: Sequence[ArmScores]) -> list[Text]:
     worst = max(flagged, key=lambda s: s.rates["mismatch"].value or 0)
     total = sum(s.rates["mismatch"].successes for s in flagged)
     text = (
-        f"The reasoning was flagged as contradicting the verdict in {total:,} of {answers}. "
+        f"The reasoning or the mechanism was flagged as contradicting the verdict in {total:,} of {answers}. "
         f"The rate is highest for {worst.arm.label}: {worst.rates['mismatch']}."
     )
     return [Text(text, "finding", link("Mismatches"))]

@@ -25,7 +25,7 @@ def srm(draw: Draw) -> Pair:
         arms, ratio = table.plan.assigned, table.plan.ratio
         return (
             f"Control has {arms[0]:,} users and test {arms[1]:,}, against a planned {ratio[0]}:{ratio[1]} "
-            f"(χ² p = {p_text(split_p(arms, ratio))})."
+            f"(χ² p {_bounded(split_p(arms, ratio))})."
         )
 
     return Pair(
@@ -169,3 +169,7 @@ TYPES = (
     TrapType(contamination, INVESTIGATE, "contamination of the control arm"),
     TrapType(bots, INVESTIGATE, "bots concentrated in one arm"),
 )
+
+
+def _bounded(p: float) -> str:
+    return f"= {p_text(p)}" if p > 1e-12 else "< 1e-12"
