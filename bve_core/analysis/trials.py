@@ -55,6 +55,11 @@ class TrialQuery:
     )
     cause: str | None = _narrows("cause = ?", "Cause")
     tag: str | None = _narrows("has_tag(tags, ?)", "Mark")
+    cites: str | None = _narrows(
+        """EXISTS (SELECT 1 FROM scores AS s WHERE (s.run_id, s.line) = (trials.run_id, trials.score_line) AND
+           list_contains(s.detail ->> '$.cited[*]', ?))""",
+        "Cites",
+    )
     confidence_from: str | None = _narrows("confidence >= try_cast(? AS DOUBLE)", "Confidence from")
     confidence_below: str | None = _narrows("confidence < try_cast(? AS DOUBLE)", "Confidence below")
     search: str | None = _narrows(

@@ -1,5 +1,6 @@
 """The controls that narrow the Trials page."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 
 import streamlit as st
@@ -32,9 +33,13 @@ def narrow_trials(page: Page) -> TrialQuery:
         url.text_input(labels["case"], "case", "A case's id")
         for name in ("verdict", "expected", "status", "probe", "tag"):
             url.selectbox(labels[name], name, options[name], humanised if name == "tag" else str)
+    return current_query(page, _IN_VIEW)
 
-    query = TrialQuery.of(st.query_params.to_dict())
-    if hidden := {name: value for name, value in asdict(query).items() if value and name not in _IN_VIEW}:
+
+def current_query(page: Page, in_view: Collection[str]) -> TrialQuery:
+    """From the URL, with a button to clear each narrowing that has no control in view."""
+    labels, query = TrialQuery.labels(), TrialQuery.of(st.query_params.to_dict())
+    if hidden := {name: value for name, value in asdict(query).items() if value and name not in in_view}:
         arms = {arm.id: arm.label for arm in list_arms(page.db, page.filters)} if query.arm else {}
         with st.container(horizontal=True, gap="xsmall"):
             for name, value in hidden.items():
