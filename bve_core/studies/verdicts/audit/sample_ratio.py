@@ -43,7 +43,7 @@ def _tests(case: Case) -> Iterator[tuple[float, str]]:
     for segment, ratio in _planned_splits(contract).items():
         arms: dict[str, Comparison] = {}
         for row in rows:
-            if row.segment == segment and row.variant != "isolated_holdout":
+            if row.segment == segment and row.variant != "untreated_isolated_holdout":
                 arms.setdefault(row.variant, row)
         for variant, row in arms.items():
             place = variants.index(variant) if variant in variants else 1

@@ -24,7 +24,7 @@ EXPOSED = "users_saw_change"
 REACHED = "users_triggered"
 EVENTS = "events_logged"
 UNIQUE_EVENTS = "unique_event_ids"
-HOLDOUT = "isolated_holdout"
+HOLDOUT = "untreated_isolated_holdout"
 NO_WIN = (Reading.FLAT, Reading.OPEN)
 
 

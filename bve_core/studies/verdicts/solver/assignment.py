@@ -48,7 +48,7 @@ def selection(case: Evidence) -> Iterator[Finding]:
 
 
 def interference(case: Evidence) -> Iterator[Finding]:
-    supply, row = case.population["shared_supply"], case.arms.get("isolated_holdout")
+    supply, row = case.population["shared_supply"], case.arms.get("untreated_isolated_holdout")
     if supply and row and (holdout := case.gain(row)).low > 0 and holdout.value > case.total.value / 2:
         yield Finding(
             "interference", f"The arms share {supply}, and an untreated holdout beats control by {holdout}."

@@ -75,7 +75,7 @@ EVIDENCE = {
         case.contract["business_goal"]["needs_days"] > case.contract["time"]["followup_days"]
     ),
     "interference": lambda case: any(
-        row["variant"] == "isolated_holdout" and case.gain(row)[0] > 0 for row in case.rows
+        row["variant"] == "untreated_isolated_holdout" and case.gain(row)[0] > 0 for row in case.rows
     ),
 }
 
