@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from bve_core.analysis.arms import ArmInfo, list_arms
+from bve_core.analysis.code import CodeScores, code_scores
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.rates import ACCURACY, rates
 from bve_core.analysis.verdicts import ArmScores, arm_scores
@@ -13,6 +14,8 @@ from bve_core.store.database import Database
 def report(db: Database, filters: Filters) -> list[Json]:
     if filters.study == "verdicts":
         return [_heading(scores.arm) | _verdict_figures(scores) for scores in arm_scores(db, filters)]
+    if filters.study == "code":
+        return [_heading(scores.arm) | _code_figures(scores) for scores in code_scores(db, filters)]
     return [_heading(arm) for arm in list_arms(db, filters)]
 
 
@@ -54,6 +57,15 @@ def _verdict_figures(scores: ArmScores) -> Json:
             "mean_confidence": scores.probe_confidence,
         },
         "rates": {name: asdict(rate) for name, rate in measured.items()},
+    }
+
+
+def _code_figures(scores: CodeScores) -> Json:
+    return {
+        "labels": scores.labels,
+        "review": scores.review,
+        "large_holes": scores.hole,
+        "rates": {name: asdict(rate) for name, rate in scores.rates.items()},
     }
 
 

@@ -1,0 +1,36 @@
+"""What the code and markers pages say of missing answers, servers and sources."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from bve_core.analysis.arms import ArmInfo
+from bve_core.analysis.filters import Filters
+from bve_core.charts.chart import link
+from bve_core.store.database import Database
+from bve_core.views.blocks import Block, Text
+from bve_core.views.provenance import arm_cell, counts_table, sources_table
+from bve_core.views.usage import usage_table
+
+HOLE_MARK = "⚠"
+
+
+def marked_cell(arm: ArmInfo, hole: str | None) -> str:
+    if hole is None:
+        return arm_cell(arm)
+    name, _, small = arm_cell(arm).partition("\n")
+    return f"{name}\n{HOLE_MARK} large holes, not ranked" + f"; {small}" * bool(small)
+
+
+def hole_warnings(arms: Sequence[ArmInfo], holes: Mapping[str, str | None]) -> list[Text]:
+    lines = [f"{arm.label}: {hole}." for arm in arms if (hole := holes.get(arm.id))]
+    opening = f"{HOLE_MARK} Marked, not ranked, because the missing answers may differ from the rest:"
+    return [Text("\n".join([opening, *lines]), "warning")] if lines else []
+
+
+def accounting(db: Database, filters: Filters, arms: Sequence[ArmInfo], page: str) -> list[Block]:
+    return [
+        Text("Accounting", "heading"),
+        replace(counts_table(arms), links=[link(page, arm=arm.id) for arm in arms]),
+        usage_table(db, filters),
+        sources_table(db, filters),
+    ]
