@@ -5,10 +5,13 @@ from dataclasses import asdict
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.code import CodeScores, code_scores
 from bve_core.analysis.filters import Filters
+from bve_core.analysis.markers import Layers, layers, robustness
 from bve_core.analysis.rates import ACCURACY, rates
 from bve_core.analysis.verdicts import ArmScores, arm_scores
 from bve_core.records import NO_VERDICT, Json
 from bve_core.store.database import Database
+
+_RIGHT = {"code": "Passed", "markers": "Answer checks passed"}
 
 
 def report(db: Database, filters: Filters) -> list[Json]:
@@ -16,6 +19,8 @@ def report(db: Database, filters: Filters) -> list[Json]:
         return [_heading(scores.arm) | _verdict_figures(scores) for scores in arm_scores(db, filters)]
     if filters.study == "code":
         return [_heading(scores.arm) | _code_figures(scores) for scores in code_scores(db, filters)]
+    if filters.study == "markers":
+        return [_heading(one.arm) | _marker_figures(db, filters, one) for one in layers(db, filters)]
     return [_heading(arm) for arm in list_arms(db, filters)]
 
 
@@ -69,6 +74,18 @@ def _code_figures(scores: CodeScores) -> Json:
     }
 
 
+def _marker_figures(db: Database, filters: Filters, one: Layers) -> Json:
+    return {
+        "structure": one.structure,
+        "answer": one.answer,
+        "judge": one.judge,
+        "never_cited": None if one.never_cited is None else [unit["id"] for unit in one.never_cited],
+        "robustness": robustness(db, filters, one),
+        "large_holes": one.hole,
+        "rates": {name: asdict(rate) for name, rate in one.rates.items()},
+    }
+
+
 def summary_rows(db: Database, filters: Filters) -> list[dict[str, str]]:
     """The report in brief, for a terminal."""
     accuracy = rates(db, filters, {"right": ACCURACY})
@@ -78,7 +95,7 @@ def summary_rows(db: Database, filters: Filters) -> list[dict[str, str]]:
             "Model": arm.model,
             "Mode": f"{arm.mode} ({arm.variant})" if arm.variant else arm.mode,
             "Trials": arm.counts_text,
-            "Right": str(accuracy[arm.id,]["right"]),
+            _RIGHT.get(filters.study, "Right"): str(accuracy[arm.id,]["right"]),
         }
         for arm in list_arms(db, filters)
     ]

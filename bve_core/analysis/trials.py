@@ -15,7 +15,9 @@ ABSTAINED = "(abstained)"
 _ORDERS = {
     "case": "corpus, case_id, model, mode, repeat, run_id, trial",
     "strength": "mismatch_strength DESC, case_id, run_id, trial",
+    "tagged-first": "corpus, case_id, model, NOT starts_with(mode, 'tagged'), mode, repeat, run_id, trial",
 }
+Order = Literal["case", "strength", "tagged-first"]
 
 
 def _narrows(condition: str, label: str) -> Any:
@@ -124,7 +126,7 @@ def list_trials(
     filters: Filters,
     query: TrialQuery,
     page: int = 0,
-    order: Literal["case", "strength"] = "case",
+    order: Order = "case",
 ) -> list[Json]:
     where, parameters = query.where(filters)
     sql = f"SELECT * FROM trials WHERE {where} ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"

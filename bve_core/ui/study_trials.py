@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
 
-from bve_core.analysis.trials import TrialDetail, TrialQuery, trial_choices
+from bve_core.analysis.trials import Order, TrialDetail, TrialQuery, trial_choices
 from bve_core.records import Json
 from bve_core.ui import text, url
 from bve_core.ui.frame import Page
@@ -39,8 +39,10 @@ def narrow(page: Page, own: Mapping[str, Choice], fixed: Sequence[str] = ()) -> 
     return current_query(page, [*controls, *fixed])
 
 
-def open_trial(page: Page, describe: Callable[[Json], Json], if_none: str) -> TrialDetail:
-    trial = choose_trial(page, describe) or page.end(if_none)
+def open_trial(
+    page: Page, describe: Callable[[Json], Json], if_none: str, order: Order = "case"
+) -> TrialDetail:
+    trial = choose_trial(page, describe, order) or page.end(if_none)
     text.show(" · ".join(trial.row[part] for part in ("case_id", "corpus", "model", "mode")), "heading")
     if error := trial.detail.get("error"):
         text.show(f"No reply arrived. {error}", "warning")

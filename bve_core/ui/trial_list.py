@@ -1,19 +1,26 @@
 """Choosing a trial from a list. The choice is its id, kept in the URL, never a row's position."""
 
 from collections.abc import Callable
-from typing import Literal
 
 import pandas as pd
 import streamlit as st
 
-from bve_core.analysis.trials import PAGE_SIZE, TrialDetail, count_trials, list_trials, load_trial, trial_id
+from bve_core.analysis.trials import (
+    PAGE_SIZE,
+    Order,
+    TrialDetail,
+    count_trials,
+    list_trials,
+    load_trial,
+    trial_id,
+)
 from bve_core.records import Json, content_hash
 from bve_core.ui import text, url
 from bve_core.ui.frame import Page
 
 
 def choose_trial(
-    page: Page, describe: Callable[[Json], Json] | None, order: Literal["case", "strength"] = "case"
+    page: Page, describe: Callable[[Json], Json] | None, order: Order = "case"
 ) -> TrialDetail | None:
     """Lists `page.query`'s trials as `describe` words them; without it, only steps through them."""
     total = count_trials(page.db, page.filters, page.query)

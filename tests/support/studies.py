@@ -4,9 +4,11 @@ import json
 
 from bve_core.charts.chart import Chart
 from bve_core.export.report import flattened
+from bve_core.studies.markers.corpus import load_corpus
 from bve_core.views.blocks import Table, Text
 from support.server import Scripted
 
+UNITS = load_corpus(None).info.meta["versions"][0]["units"]
 RIGHT, WRONG = "def double(n):\n    return n * 2", "def double(n):\n    return n + 2  # <b>$x$</b>"
 CODE_REPLIES = {
     "S": f"```python\n{RIGHT}\n```\nCONFIDENCE: SURE",
@@ -44,6 +46,32 @@ def segments(*parts):
         for text, *cited in parts
     ]
     return json.dumps({"segments": listed})
+
+
+def run_markers(bve, server, *flags):
+    """The sample's first four cases. Each reply is scripted by its arm and case; see `_marked_reply`."""
+    server.script = _marked_reply
+    models = ["--model", "openai/qwen-a", "--judge", "openai/qwen-b", "--base-url", server.url("openai")]
+    modes = [f"--mode={mode}" for mode in ("control", "clean-v1", "tagged-v1", "clean-v2")]
+    bve("run", "--study", "markers", "--limit", 4, "--yes", *models, *modes, *flags)
+
+
+def _marked_reply(request):
+    """`hard-reset` always passes layer 2. `disk-days` passes it when tagged, but misquotes."""
+    prompt = request.prompt
+    if request.body["model"] == "qwen-b":
+        finding = "compatible" if "git stash" in prompt else "contradicted"
+        claim = {"claim": 1, "finding": finding, "too_broad": finding == "compatible", "reason": "<i>Why</i>"}
+        return json.dumps({"claims": [claim], "unattributed": [{"segment": 2, "omitted_rules": [1]}]})
+    if UNITS[0]["id"] not in prompt:
+        return Scripted(segments(["No. Use `git stash`."]), input_tokens=100, output_tokens=10)
+    if "reset --hard" in prompt:
+        reply = segments(["No. ", (UNITS[3]["id"], "conclusion first")], ["Use `git stash`."])
+    elif "180 GB" in prompt:
+        reply = segments(["In 15 days.", (UNITS[3]["id"], "not its words"), ("u0-99", "invented")])
+    else:
+        reply = segments(["Soon."]) if "ledger" in prompt else "No segments here."
+    return Scripted(reply, input_tokens=150, output_tokens=40)
 
 
 def named(blocks, name):
