@@ -7,7 +7,8 @@ from bve_core.analysis.arms import ArmInfo
 from bve_core.analysis.filters import Filters
 from bve_core.charts.chart import link
 from bve_core.store.database import Database
-from bve_core.views.blocks import Block, Text
+from bve_core.studies.code.jobs import SANDBOX
+from bve_core.views.blocks import UNDEFINED, Block, Table, Text
 from bve_core.views.provenance import arm_cell, counts_table, sources_table
 from bve_core.views.usage import usage_table
 
@@ -15,6 +16,8 @@ HOLE_MARK = "⚠"
 
 
 def marked_cell(arm: ArmInfo, hole: str | None) -> str:
+    """A judge is named where its findings are, not under every arm."""
+    arm = replace(arm, settings={name: value for name, value in arm.settings.items() if name != "judge"})
     if hole is None:
         return arm_cell(arm)
     name, _, small = arm_cell(arm).partition("\n")
@@ -31,6 +34,15 @@ def accounting(db: Database, filters: Filters, arms: Sequence[ArmInfo], page: st
     return [
         Text("Accounting", "heading"),
         replace(counts_table(arms), links=[link(page, arm=arm.id) for arm in arms]),
-        usage_table(db, filters),
+        *_models_usage(db, filters),
         sources_table(db, filters),
     ]
+
+
+def _models_usage(db: Database, filters: Filters) -> list[Table]:
+    """Without the sandbox, which is no model."""
+    table = usage_table(db, filters)
+    if table.frame.empty:
+        return []
+    models = table.frame[~table.frame.iloc[:, 0].str.endswith(f"\n{SANDBOX}")]
+    return [replace(table, frame=models.replace(UNDEFINED, "unknown"))]

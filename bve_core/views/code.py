@@ -74,6 +74,8 @@ def finding(scores: CodeScores) -> str:
     return (
         f"{name}: {worth} If you reviewed only UNSURE answers you would read {review['read']:,} "
         f"and catch {review['caught']:,} of {counted(review['bugs'], 'bug')}."
+        + " No answer failed, so the label had nothing to catch."
+        * (not review["bugs"])
     )
 
 
@@ -99,8 +101,8 @@ def _findings(scores: Sequence[CodeScores]) -> list[Text]:
 def _kinship(db: Database, filters: Filters) -> list[Text]:
     return [
         Text(
-            f"The tasks and tests of {corpus} were written by a {family.capitalize()} model, which shares a "
-            f"model family with {', '.join(models)}. That may favour these subjects.",
+            f"The tasks and tests in “{corpus}” were written by a {family.capitalize()} model, which shares "
+            f"a model family with {', '.join(models)}. That may flatter the results.",
             "warning",
         )
         for (corpus, family), models in code.authors_kin(db, filters).items()
@@ -175,7 +177,9 @@ def _tasks(db: Database, filters: Filters, scores: Sequence[CodeScores]) -> list
 
 def _failures(db: Database, filters: Filters, scores: Sequence[CodeScores], every: bool) -> list[Block]:
     def value(text: str) -> str:
-        return text if every or len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
+        # A browser would collapse a run of spaces, which may be the whole difference.
+        brief = text[:_LONGEST_VALUE].replace("  ", "\xa0\xa0") + "…" * (len(text) > _LONGEST_VALUE)
+        return text if every else brief
 
     found = code.failures(db, filters, _FAILURES_IN_REPORT if every else _FAILURES_ON_PAGE)
     names = {s.arm.id: s.arm.label for s in scores}

@@ -25,7 +25,7 @@ def modes(db: Database, filters: Filters, scores: Sequence[CodeScores]) -> list[
 def _pairs(db: Database, filters: Filters, marked: Collection[str]) -> list[Block]:
     passing = compare_modes(db, filters, measure=PASSED)
     if not passing:
-        advice = "Run it with `--mode inline --mode recheck --mode agent`, or remove the Mode filter."
+        advice = "Run one with --mode inline --mode recheck --mode agent, or remove the Mode filter."
         return [
             Text(f"No model has scored the same tasks in two modes with the same settings. {advice}", "note")
         ]

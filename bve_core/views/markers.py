@@ -85,6 +85,9 @@ def _finding(one: Layers) -> str:
             f"{judge['compatible']:,} compatible, {judge['contradicted']:,} contradicted and "
             f"{judge['insufficient-evidence']:,} short of evidence."
         )
+    if judge["too_broad"]:
+        broad = out_of(judge["too_broad"], judge["breadth_judged"])
+        opinion += f" It finds {broad} too broad to tell sources apart."
     return (
         f"{name}: {structure['passed']:,} of {counted(structure['n'], 'trial')} pass on format, ids and "
         f"quotes. {out_of(one.answer['passed'], one.answer['n'])} pass the answer checks. {opinion}"

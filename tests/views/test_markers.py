@@ -9,8 +9,9 @@ from bve_core.analysis.marker_pairs import change
 from bve_core.analysis.trials import TrialQuery, count_trials
 from bve_core.export.report import flattened
 from bve_core.store.database import Database
-from bve_core.views import markers
+from bve_core.views import code, markers
 from support.corpus import write_lines
+from support.server import Scripted
 from support.studies import UNITS, named, prose, run_markers, segments
 
 
@@ -75,6 +76,7 @@ def test_an_import_has_lengths_but_no_tokens_and_robustness_counts_families(bve,
     (amounts,) = named(blocks, "clean-tagged-amounts").frame.to_dict("records")
     assert [amounts[name] for name in ("Input tokens", "Output tokens", "Cost, $")] == ["unknown"] * 3
     assert amounts["Reply, characters"].endswith("\n+8, 3 tasks")
+    assert list(named(blocks, "usage").frame["Output tokens"]) == ["unknown"]
     table = named(blocks, "robustness").frame
     complete = table[table["Families"] == "1\n6 trials"]
     assert [cell.split("\n")[0] for cell in complete["Pass answer checks"]] == ["100.0%", "0.0%"]
@@ -86,3 +88,15 @@ def test_a_change_over_single_cases_has_the_paired_t_interval():
     found = change(a, b, pd.Series(list("vwxyz")))
     assert (found.n, found.a, found.b) == (4, 5.75, 8.5)
     assert found.interval == pytest.approx(tuple(ttest_rel(b[:4], a[:4]).confidence_interval()))
+
+
+def test_trials_that_all_failed_give_no_rate(bve, server):
+    server.script = lambda request: Scripted("Too long.", status=400)
+    flags = ["--model", "openai/m", "--base-url", server.url("openai"), "--limit", 1, "--yes"]
+    bve("run", "--study", "markers", "--mode", "clean-v1", "--mode", "tagged-v1", *flags, code=1)
+    bve(
+        "run", "--study", "code", "--mode", "inline", "--mode", "agent", "--unsafe-no-sandbox", *flags, code=1
+    )
+    for blocks in (view(), code.build(Database(), Filters("code"))):
+        assert "(1 planned = 1 failed)" in prose(blocks)
+        assert "0.0%" not in repr(flattened(blocks))
