@@ -111,7 +111,11 @@ def _show_claims(detail: Json) -> None:
 def _citation(attribution: Json, units: Mapping[str, Json]) -> str:
     unit, quote, fault = units.get(attribution["id"]), attribution["quote"], attribution["fault"]
     source = text.highlighted(unit["text"], [] if fault else [quote]) if unit else "No such unit in this arm."
-    remarks = [attribution["id"], unit and unit["section"], fault and f"✗ {in_words(fault)}: “{quote}”"]
+    remarks = [
+        attribution["id"],
+        unit["section"] if unit else "",
+        fault and f"✗ {in_words(fault)}: “{quote}”",
+    ]
     return source + _small(" · ".join(filter(None, remarks)))
 
 
