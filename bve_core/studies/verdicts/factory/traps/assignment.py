@@ -96,12 +96,20 @@ def posttreatment_selection(draw: Draw) -> Pair:
 
 
 def interference(draw: Draw) -> Pair:
-    twin = blocks.matching_holdout(draw, draw.winner(draw.blank()))
+    twin = blocks.matching_holdout(draw, draw.clear(draw.sized(draw.blank(), 0.35, 0.42)))
     assert twin.holdout
-    gain = twin.gain * draw.between((0.95, 1.05), (0.88, 1), (0.8, 0.9))
-    trap = replace(
-        twin, holdout=Arm(blocks.HOLDOUT, twin.holdout.users, gain, (Reading.CLEAR, Reading.MARGINAL))
-    )
+    holdout_users = twin.holdout.users
+    gain = twin.gain * draw.rng.uniform(0.78, 0.86)
+    trap = replace(twin, holdout=Arm(blocks.HOLDOUT, holdout_users, gain, (Reading.CLEAR, Reading.MARGINAL)))
+
+    def explains_without_settling(table: Table) -> bool:
+        """If the test against the holdout ruled out the threshold, `no_ship` would be as good an answer."""
+        overall, holdout = table.overall, table.arms[-1]
+        error = twin.se_of((holdout_users, twin.users[1]))
+        left = overall.gain - holdout.gain
+        is_open = left < 1.8 * error and left + 1.96 * error > 1.1 * twin.threshold
+        return holdout.gain > 0.77 * overall.gain and is_open
+
     return Pair(
         trap,
         twin,
@@ -109,9 +117,9 @@ def interference(draw: Draw) -> Pair:
             f"The arms share {draw.domain.supply}. Untreated users with their own supply differ from control "
             f"by {table.arms[-1]}."
         ),
-        "Control was made worse by about as much as the test seems to gain.",
+        "Control's fall explains most of the gain, and what is left cannot be told from zero or the threshold.",
         "Control matches them, so the gain was not taken from it.",
-        trap_holds=lambda table: table.arms[-1].gain > 0.77 * table.overall.gain,
+        trap_holds=explains_without_settling,
     )
 
 
