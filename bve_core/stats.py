@@ -7,7 +7,6 @@ from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import bdtr, gammaln, ndtri
 
 ALPHA = 0.05
@@ -67,6 +66,8 @@ def mcnemar_exact(gains: int, losses: int) -> float:
 
 def tango(gains: float, losses: float, n: float) -> tuple[float, float]:
     """Tango's score interval for (gains − losses) / n."""
+    # Slow to import, and most pages never need it.
+    from scipy.optimize import brentq
 
     def score(delta: float) -> float:
         linear = -gains - losses + (2 * n - gains + losses) * delta

@@ -1,7 +1,8 @@
 """`bve app`."""
 
 import os
-import sys
+import threading
+from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -33,7 +34,12 @@ def app(
     if read_only:
         os.environ[READ_ONLY] = "1"
     arguments = [f"--{name}={value}" for name, value in flags.items()]
-    os.execv(sys.executable, [sys.executable, "-m", "streamlit", "run", str(APP_ROOT / "app.py"), *arguments])
+
+    from streamlit.web.cli import main as streamlit
+
+    # The first page's imports take as long as the browser does to load, so they happen meanwhile.
+    threading.Thread(target=import_module, args=["bve_core.export.report"], daemon=True).start()
+    streamlit(["run", str(APP_ROOT / "app.py"), *arguments], prog_name="streamlit")
 
 
 def _flatten(section: dict[str, object], prefix: str = "") -> list[tuple[str, str]]:
