@@ -7,7 +7,7 @@ from bve_core.studies.verdicts.mismatch.weights import Weights, shipped_weights
 
 # A verdict is ruled out when its share of the support is below a cut-off. The cut-off depends on how many
 # verdicts the text's recommendation leaves open: "reject it" one, "do not launch" two, no advice all three.
-CUT_OFFS = {1: 0.15, 2: 0.05, 3: 0.1}
+CUT_OFFS = {1: 0.12, 2: 0.08, 3: 0.08}
 UNDECIDED_CUT_OFF = 0.02
 """For a text that calls two choices defensible."""
 BRIEF_RATIONALE = 100

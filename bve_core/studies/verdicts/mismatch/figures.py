@@ -65,6 +65,7 @@ class Figures:
             for before, after in (("n_control", "n_test"), ("mean_control", "mean_test")):
                 if row.get(before) and row.get(after):
                     yield from (row[after] / row[before] - 1, row[after] - row[before])
+        yield from self._shares()
         for rows in segments.values():
             for one, other in permutations(rows[:6], 2):
                 for name in one.keys() & other.keys():
@@ -72,6 +73,14 @@ class Figures:
                         ratio = other[name] / one[name]
                         yield from (ratio - 1, ratio * one["n_users"] / other["n_users"] - 1)
                         yield other[name] - one[name]
+
+    def _shares(self) -> Iterator[float]:
+        """A row that only counts users or events, as a share of the arm or of another count."""
+        counts = [row for row in self._rows if "mean_control" not in row][:8]
+        for part, whole in permutations([*self._rows[:1], *counts], 2):
+            for arm in ("n_control", "n_test"):
+                if part.get(arm) and whole.get(arm):
+                    yield from (part[arm] / whole[arm], part[arm] / whole[arm] - 1)
 
     def _bounds(self) -> Iterator[float]:
         for row in self._rows:

@@ -117,7 +117,7 @@ def interference(draw: Draw) -> Pair:
             f"The arms share {draw.domain.supply}. Untreated users with their own supply differ from control "
             f"by {table.arms[-1]}."
         ),
-        "Control's fall explains most of the gain, and what is left cannot be told from zero or the threshold.",
+        "Control's fall explains most of the gain, and the rest cannot be told from zero or the threshold.",
         "Control matches them, so the gain was not taken from it.",
         trap_holds=explains_without_settling,
     )
