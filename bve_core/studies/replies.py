@@ -2,14 +2,16 @@
 
 import json
 import re
+from bisect import bisect
 from collections.abc import Iterator
 
 from bve_core.records import Json, Reply
 
 _THINKING_ENDS = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_THINKING_OPENS = re.compile(r"\A\s*<think(?:ing)?>", re.IGNORECASE)
+_THINKING_OPENS = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
 _OBJECT_OPENS = re.compile(r'\{\s*"')
-_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[}\]])', re.DOTALL)
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
+_STRING_OR_TRAILING_COMMA = re.compile(rf"({_STRING.pattern})|,(?=\s*[}}\]])", re.DOTALL)
 # Each false start costs a scan, so a looping model's reply would otherwise take quadratic time.
 _MOST_FALSE_STARTS = 200
 _decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
@@ -18,18 +20,37 @@ _decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 def split_thinking(reply: Reply) -> tuple[str | None, str]:
     """The thinking, wherever the server put it, and the text that is the answer."""
     inline, answer = "", reply.text
-    opened = _THINKING_OPENS.match(answer)
-    ends = list(_THINKING_ENDS.finditer(answer))
-    if ends:
-        # A tag inside a JSON string is the model's prose, not the end of its thinking.
-        spans = [(start, end) for start, end, _ in _scan(answer)]
-        ends = [tag for tag in ends if not any(start < tag.start() < end for start, end in spans)]
-    if ends:
-        inline, answer = answer[opened.end() if opened else 0 : ends[-1].start()], answer[ends[-1].end() :]
+    opened, ended = _thinking_tags(answer)
+    if ended:
+        start = opened.end() if opened and opened.end() <= ended.start() else 0
+        inline, answer = answer[start : ended.start()], answer[ended.end() :]
     elif opened:
-        inline, answer = answer[opened.end() :], ""
+        inline, answer = answer[opened.end() :], answer[: opened.start()]
     thinking = "\n\n".join(part.strip() for part in (reply.thinking, inline) if part and part.strip())
     return thinking or None, answer
+
+
+def ends_abruptly(reply: Reply) -> bool:
+    """Where no stop reason was recorded, thinking or an object that never closes shows the cut."""
+    opened, ended = _thinking_tags(reply.text)
+    answer = split_thinking(reply)[1]
+    opening = _OBJECT_OPENS.search(answer)
+    if (opened and not ended) or opening is None:
+        return bool(opened and not ended)
+    bare = _STRING.sub("", answer[opening.start() :])
+    return bare.count("{") > bare.count("}") and not answer.rstrip("` \r\n").endswith("}")
+
+
+def _thinking_tags(text: str) -> tuple[re.Match[str] | None, re.Match[str] | None]:
+    """The first opening tag and the last closing one. A tag inside a JSON string is only prose."""
+    opens, ends = list(_THINKING_OPENS.finditer(text)), list(_THINKING_ENDS.finditer(text))
+    spans = [(start, end) for start, end, _ in _scan(text)] if opens or ends else []
+
+    def is_bare(tag: re.Match[str]) -> bool:
+        before = bisect(spans, (tag.start(), 0))
+        return not before or spans[before - 1][1] <= tag.start()
+
+    return next(filter(is_bare, opens), None), next(filter(is_bare, reversed(ends)), None)
 
 
 def json_objects(text: str) -> list[Json]:
@@ -40,6 +61,11 @@ def json_objects(text: str) -> list[Json]:
         mended = _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or "", text[opening.start() :])
         return [value for _, _, value in _scan(mended)] or found
     return found
+
+
+def after_objects(text: str) -> str:
+    """What follows the last JSON object."""
+    return text[max((end for _, end, _ in _scan(text)), default=len(text)) :]
 
 
 def _scan(text: str) -> Iterator[tuple[int, int, Json]]:

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bve_core.records import Json, Labels
-from bve_core.studies.replies import json_objects
+from bve_core.studies.replies import after_objects, json_objects
 from bve_core.studies.verdicts.ab import MECHANISM_ALIASES, MECHANISMS
 from bve_core.studies.verdicts.answer import Answer
 
 _FIELDS = ("verdict", "mechanism", "confidence", "rationale")
 _DECORATION = " \t\r\n*_`'\".,!"
+_ASIDE = re.compile(r" \(| because | [—–-] |\. ")
 _CONFIDENCE = re.compile(r"(\d+(?:[.,]\d+)?|\.\d+)\s*(%|/\s*(?:100|10))?")
 
 
@@ -55,16 +56,16 @@ def read_confidence(value: Any) -> float | None:
 
 
 def read_answer(text: str, labels: Labels, check_names: Sequence[str] = ()) -> Answer:
-    """Of several JSON answers the fullest counts, and the last of equals. Failing JSON, named lines do."""
+    """The last JSON answer counts, but a bare verdict does not displace a fuller one. Then named lines do."""
     objects = [fields for found in json_objects(text) for fields in _with_verdict(found)]
     answers = [(fields, _answer(fields, labels, check_names)) for fields in reversed(objects)]
     if valid := [(fields, answer) for fields, answer in answers if answer.verdict]:
-        return max(valid, key=lambda pair: sum(name in pair[0] for name in _FIELDS))[1]
-    if answers:
-        return answers[0][1]
+        return max(valid, key=lambda pair: len(pair[0]) > 1)[1]
     if bare := match_label(text, labels):
         return Answer(verdict=bare)
-    return _answer(_named_lines(text, labels, check_names), labels, check_names)
+    prose = after_objects(text) if answers else text
+    named = _answer(_named_lines(prose, labels, check_names), labels, check_names)
+    return answers[0][1] if answers and named.verdict is None else named
 
 
 def _key(name: str) -> str:
@@ -97,9 +98,11 @@ def _named_lines(text: str, labels: Labels, check_names: Sequence[str]) -> Json:
         if name in ("verdict", "mechanism", "confidence"):
             value = re.split(r"""\n|["']\s*[,}]""", value, maxsplit=1)[0]
         if name == "verdict":
-            verdicts.add(match_label(value, labels))
+            label = match_label(value, labels) or match_label(_ASIDE.split(value)[0], labels)
+            # An unreadable verdict after a readable one may be taking it back; before, it is a template.
+            if label or verdicts:
+                verdicts.add(label)
         fields[name] = value
-    verdicts.discard(None)
     fields["verdict"] = verdicts.pop() if len(verdicts) == 1 else None
     return fields
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from bve_core.records import Case, Labels, Mode, Reply, Score, Status
-from bve_core.studies.replies import split_thinking
+from bve_core.studies.replies import ends_abruptly, split_thinking
 from bve_core.studies.verdicts import ab
 from bve_core.studies.verdicts.answer import Answer
 from bve_core.studies.verdicts.mismatch import assess
@@ -24,7 +24,7 @@ TAGS = {
 def score_reply(case: Case, labels: Labels, mode: Mode, reply: Reply, *, prompt_known: bool) -> Score:
     thinking, text = split_thinking(reply)
     status: Status = "answered" if reply.finish == "complete" else reply.finish
-    if status == "answered" and reply.stop_reason is None and _ends_abruptly(reply.text, text):
+    if status == "answered" and reply.stop_reason is None and ends_abruptly(reply):
         status = "truncated"
     answer = read_answer(text, labels, mode.settings.get("checks", ())) if status == "answered" else Answer()
     if status == "answered" and answer.verdict is None:
@@ -68,13 +68,6 @@ def score_reply(case: Case, labels: Labels, mode: Mode, reply: Reply, *, prompt_
         tags=tuple(tag for tag, holds in facts.items() if holds),
         detail={name: value for name, value in detail.items() if value},
     )
-
-
-def _ends_abruptly(raw: str, answer: str) -> bool:
-    """Where no stop reason was recorded, thinking or an object that never closes shows the cut."""
-    unclosed_thinking = raw.lstrip().lower().startswith("<think") and "</think" not in raw.lower()
-    opened = answer.lstrip("` \r\n").removeprefix("json").lstrip().startswith("{")
-    return unclosed_thinking or (opened and "}" not in answer)
 
 
 def is_right(case: Case, labels: Labels, verdict: str | None) -> bool:

@@ -25,7 +25,13 @@ def read(text, mode=FREE, **reply):
 
 @pytest.mark.parametrize("ending", [{"finish": "truncated"}, {"stop_reason": None}])
 @pytest.mark.parametrize(
-    "text", ['<think>maybe {"verdict": "ship"}', '{"verdict": "ship", "rationale": "The gain']
+    "text",
+    [
+        '<think>maybe {"verdict": "ship"}',
+        '{"verdict": "ship", "rationale": "The gain',
+        'So: {"checks": {"practical": "Yes"}, "verdict": "ship", "rationale": "A',
+        'Sure. <think>maybe {"verdict": "ship"}',
+    ],
 )
 def test_a_cut_off_reply_has_no_verdict(text, ending):
     score = read(text, **ending)
@@ -74,6 +80,9 @@ def test_braces_in_the_rationale(wrapping):
         '{"answer": {"Verdict": "no_ship"}}',
         "**Verdict:** no_ship\nRationale: too small.",
         "no_ship",
+        "Verdict: no_ship (the guardrail is breached)",
+        'Format: {"verdict": "<ship | no_ship>"}\nVerdict: no_ship',
+        answer("ship") + ' Wait. {"verdict": "no_ship", "confidence": 0.9}',
         answer("no_ship") + ' Had it held: {"verdict": "ship"}',
     ],
 )
@@ -83,6 +92,7 @@ def test_one_valid_verdict_is_an_answer(text):
 
 def test_conflicting_verdict_lines_are_malformed():
     assert read("Verdict: ship\nVerdict: no_ship").status == "malformed"
+    assert read("Verdict: ship\nFinal verdict: on reflection, hold it").status == "malformed"
 
 
 def test_refused_and_empty_replies():
