@@ -255,6 +255,8 @@ class Call(Record):
     prompt_hash: str | None = None
     reply: Reply | None = None
     error: str | None = None
+    usage: Usage | None = None
+    """What a failed attempt used, where the server said. A reply carries its own."""
     latency: float | None = None
     cost: float | None = None
     """Dollars; None is unknown, not zero."""

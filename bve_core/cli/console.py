@@ -51,7 +51,9 @@ def progress_bar() -> Iterator[Observer]:
     try:
         yield Observer(start, step, lambda text: console.print(f"Warning: {text}"), console.print)
     except KeyboardInterrupt:
-        console.print("Interrupted. Finished trials are kept; continue with --name NAME --resume.")
+        console.print(
+            "Interrupted. Finished trials are kept. Resume a run by its --name, or import the file again."
+        )
         raise typer.Exit(130) from None
     finally:
         if console.is_terminal:

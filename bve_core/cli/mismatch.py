@@ -1,10 +1,11 @@
 """`bve mismatch`: the detector on any file of reasonings and verdicts."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from bve_core.cli.options import print_json_lines
 
 
 def mismatch(
@@ -15,5 +16,4 @@ def mismatch(
     """Say, for each line of a file, whether the reasoning disagrees with the verdict."""
     from bve_core.studies.verdicts.mismatch.lines import assess_file
 
-    for result in assess_file(file):
-        print(json.dumps(result))
+    print_json_lines(assess_file(file))

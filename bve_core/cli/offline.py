@@ -1,6 +1,5 @@
 """`bve prompts` and `bve import`: the two halves of answering offline."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -39,8 +38,7 @@ def prompts(
         if not mode:
             raise InputError(f"Name a --mode: {', '.join(modes)}.")
         lines = opening_prompts(corpus, [pick_mode(given, modes) for given in mode], settings)
-    for line in lines:
-        typer.echo(json.dumps(line))
+    options.print_json_lines(lines)
 
 
 def import_(

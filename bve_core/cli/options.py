@@ -1,5 +1,9 @@
 """Options that several commands share."""
 
+import json
+import os
+import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -44,6 +48,15 @@ ModelFilter = Annotated[list[str] | None, typer.Option("--model", help="Only thi
 ModeFilter = Annotated[list[str] | None, typer.Option("--mode", help="Only this mode.")]
 TrapFilter = Annotated[list[str] | None, typer.Option("--trap", help="Only this trap type or category.")]
 RunFilter = Annotated[list[str] | None, typer.Option("--run", help="Only this run, even if it is a rerun.")]
+
+
+def print_json_lines(lines: Iterable[object]) -> None:
+    try:
+        for line in lines:
+            typer.echo(json.dumps(line))
+    except BrokenPipeError:
+        # `| head` has all that it wanted. Without this, Python fails again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def build_settings(

@@ -53,6 +53,9 @@ def run(
         raise InputError("--resume needs the --name of the run.")
     results = Results.default()
     stored = results.find(name) if resume and name else None
+    if resume and not stored and (refusals := results.scan()[1]):
+        # It may be this run's journal, and starting afresh would pay for it again.
+        raise InputError(refusals[0])
     if resume and not (stored or model):
         raise InputError(f"There is no run named {name!r} in {results.runs}.")
     if stored and batch and stored.run.delivery != "batch":
@@ -69,7 +72,7 @@ def run(
     plan = None
     restated = model or mode or cases or limit or repeats > 1 or settings.chosen()
     if restated or not stored:
-        source = cases or (stored.run.source if stored else None)
+        source = stored.run.source if stored and cases is None else cases
         corpus = load_cases(study, source, settings, limit)
         modes = available_modes(corpus.info, results)
         plan = plan_run(

@@ -49,6 +49,7 @@ class Redactor:
             parts = _split(url)
             credential = parts.password or parts.username or ""
             secrets += [credential, unquote(credential), *(value for _, value in parse_qsl(parts.query))]
+            secrets += [pair.partition("=")[2] for pair in parts.query.split("&")]
         long_enough = sorted((s for s in secrets if len(s) >= _SHORTEST_SECRET), key=len, reverse=True)
         self._known = re.compile("|".join(map(re.escape, long_enough)) or r"(?!)")
 

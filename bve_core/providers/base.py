@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from bve_core.errors import InputError
-from bve_core.records import Reply, Request
+from bve_core.records import Reply, Request, Usage
 
 DEFAULT_MAX_TOKENS = 4096
 TIMEOUT = 900.0
@@ -27,9 +27,18 @@ class Provider(Protocol):
 class CallError(Exception):
     """No reply arrived."""
 
-    def __init__(self, message: str, *, retry: bool, throttled: bool = False, wait: float = 0) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        retry: bool,
+        throttled: bool = False,
+        wait: float = 0,
+        usage: Usage | None = None,
+    ) -> None:
         super().__init__(message)
         self.retry, self.throttled, self.wait = retry, throttled, wait
+        self.usage = usage
 
 
 def http_error(model: str, key_name: str, status: int, message: str, headers: Mapping[str, str]) -> Exception:

@@ -77,9 +77,10 @@ def _turn(message: Message) -> Json:
 
 def _read_completion(completion: Json) -> Reply:
     choice = (completion.get("choices") or [{}])[0]
+    usage = _usage(completion["usage"]) if completion.get("usage") else None
     # Aggregators report an upstream failure inside a 200.
     if (error := completion.get("error") or choice.get("error")) or choice.get("finish_reason") == "error":
-        raise CallError(f"The server reported an error: {error!s:.1000}", retry=True)
+        raise CallError(f"The server reported an error: {error!s:.1000}", retry=True, usage=usage)
     message, stop_reason = choice["message"], choice.get("finish_reason")
     content = message.get("content") or message.get("refusal") or ""
     return Reply(
@@ -96,7 +97,7 @@ def _read_completion(completion: Json) -> Reply:
             for position, call in enumerate(message.get("tool_calls") or ())
         ),
         served_model=completion.get("model"),
-        usage=_usage(completion["usage"]) if completion.get("usage") else None,
+        usage=usage,
     )
 
 

@@ -25,6 +25,7 @@ from bve_core.runner.state import RunState
 from bve_core.store.journal import Journal
 from bve_core.studies import get_study
 
+_FATAL_ERRORS = ("not_found_error", "authentication_error", "permission_error")
 _CLOCK_SKEW = timedelta(hours=1)
 
 
@@ -51,7 +52,7 @@ def run_round(
         batches = _Round(journal, recorder, base_url, observer)
         try:
             batches.collect(resubmit=resubmit)
-            batches.submit(budget, confirm)
+            batches.submit(budget, confirm, resubmit=resubmit)
         except (CallError, InputError) as error:
             raise InputError(
                 f"{Redactor(base_url)(str(error))} Resuming the run pays for nothing twice."
@@ -71,6 +72,7 @@ class _Round:
         self.api, self.prices, self.redact = Batches(base_url), Prices(), Redactor(base_url)
         self.open: dict[str, _Submission] = {}
         self.just_failed: set[int] = set()
+        self.fatal: str | None = None
         for note in recorder.state.notes:
             if note.kind == "batch_intended":
                 self.open[note.data["token"]] = _Submission(note.data["token"], note.at, note.data["steps"])
@@ -82,10 +84,7 @@ class _Round:
     def collect(self, *, resubmit: bool) -> None:
         questions = {_step(q): q for q in advance(self.journal, self.recorder)} if self.open else {}
         for submission in list(self.open.values()):
-            if resubmit:
-                self._close(submission, "Given up with --resubmit; its requests may be paid for twice.")
-                continue
-            if submission.batch_id is None:
+            if submission.batch_id is None and not resubmit:
                 self._look_for(submission)
             if submission.batch_id and self.api.has_ended(submission.batch_id):
                 missing = set(submission.steps)
@@ -100,15 +99,20 @@ class _Round:
             elif submission.batch_id:
                 self.say(f"Batch {submission.batch_id} is still being processed.")
 
-    def submit(self, budget: float | None, confirm: Callable[[int], None]) -> None:
+    def submit(self, budget: float | None, confirm: Callable[[int], None], *, resubmit: bool) -> None:
         settings = self.journal.run.settings
-        in_flight = {step for submission in self.open.values() for step in submission.steps}
+        given_up = list(self.open.values()) if resubmit else []
+        in_flight = {step for out in self.open.values() if not resubmit for step in out.steps}
         questions = [q for q in advance(self.journal, self.recorder) if q.trial not in self.just_failed]
         ready = [question for question in questions if _step(question) not in in_flight]
+        if self.fatal:
+            raise InputError(f"The server refused the key or the model. {self.fatal}")
         if budget is not None:
             ready = self._affordable(ready, [q for q in questions if _step(q) in in_flight], budget)
         if ready:
             confirm(len(ready))
+        for submission in given_up:
+            self._close(submission, "Given up with --resubmit; its requests may be paid for twice.")
         for batch in split((q, message_body(split_model(q.model)[1], q.request, settings)) for q in ready):
             token, steps = uuid.uuid4().hex[:16], [_step(question) for question, _ in batch]
             self.recorder.note(
@@ -144,7 +148,9 @@ class _Round:
         return ready
 
     def _look_for(self, submission: _Submission) -> None:
-        lost = f"A batch of {len(submission.steps):,} requests left at {submission.at}, with no answer recorded."
+        lost = (
+            f"A batch of {len(submission.steps):,} requests left at {submission.at}, with no answer recorded."
+        )
         ours = {other.batch_id for other in self.open.values()}
         try:
             found = set(
@@ -180,6 +186,8 @@ class _Round:
                 self.recorder.warn(f"tokens {question.model}", f"{question.model}: {problem}")
             return
         error = self.redact(outcome)
+        if any(kind in error for kind in _FATAL_ERRORS):
+            self.fatal = error
         self.just_failed.add(question.trial)
         self.recorder.call(question, error=error)
         self.recorder.warn(f"failed {question.model}", f"No reply for {question.model}: {error}")

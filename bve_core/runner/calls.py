@@ -83,7 +83,9 @@ class LiveCalls:
                 reply = await provider(question.request)
             except (CallError, InputError) as error:
                 message = self._redact(str(error))
-                self.recorder.call(question, error=message, latency=time.monotonic() - started)
+                usage = error.usage if isinstance(error, CallError) else None
+                latency, cost = time.monotonic() - started, self._prices.cost(model, usage)
+                self.recorder.call(question, error=message, usage=usage, latency=latency, cost=cost)
                 error.args = (message,)
                 raise
             reply = clean_reply(reply, self._redact)

@@ -1,6 +1,6 @@
 """Storing answers that were obtained elsewhere as a run."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from bve_core.runner.answer_files import ImportedAnswer
 from bve_core.runner.calls import clean_reply
 from bve_core.runner.execute import SILENT, Observer, advance, recording
 from bve_core.runner.plan import available_modes, default_name, pick_mode, versions
+from bve_core.runner.recorder import Question
 from bve_core.runner.state import RunState
 from bve_core.runner.trial import first_request
 from bve_core.store.journal import Journal, Line, Prompt, Scored
@@ -41,6 +42,7 @@ class Imported:
 
 
 class _Fingerprint(NamedTuple):
+    arm: str
     trial: str
     answer: str
     failed: bool
@@ -72,20 +74,28 @@ def import_answers(
             for j in results.own_journals()
             if j.run.delivery == "import" and j.run.corpus.name == corpus.info.name
         ]
-        further_repeats = False
+        further_repeats, mended = False, 0
         for journal in earlier:
-            held = set(_fingerprints(journal))
+            held = dict(_fingerprints(journal))
             # Dropping the answers that a second run happened to repeat would leave only those that changed.
-            if _is_another_run(placed.keys(), held):
-                further_repeats = True
-                continue
-            stored = placed.keys() & held
-            placed = {fingerprint: item for fingerprint, item in placed.items() if fingerprint not in stored}
-            # An import that was killed while it was being scored is finished by importing it again.
-            if stored:
-                _score(journal, SILENT)
+            run_again = _arms_run_again(placed, held)
+            further_repeats |= bool(run_again)
+            failed = {known.trial: number for known, number in held.items() if known.failed}
+            same_run = [new for new in placed if new.arm not in run_again]
+            stored = [placed.pop(new) for new in same_run if new in held]
+            late = {
+                failed[new.trial]: placed.pop(new)
+                for new in same_run
+                if new in placed and new.trial in failed and not new.failed
+            }
+            # This also finishes an import that was killed while it was being scored.
+            if stored or late:
+                _score(journal, SILENT, late)
+                mended += len(late)
+        if mended:
+            observer.on_news(f"{mended:,} answers replace failed trials of an earlier import.")
         if not placed:
-            return Imported(None, None, 0, len(answers))
+            return Imported(None, None, mended, len(answers) - mended)
         if further_repeats:
             observer.on_warning(
                 "An earlier import has other replies for these trials, so both count, as repeats."
@@ -105,11 +115,22 @@ def import_answers(
             versions=versions(),
         )
         journal = results.create(run, _lines(run, list(placed.values())))
-    return Imported(journal, _score(journal, observer), len(placed), len(answers) - len(placed))
+    return Imported(
+        journal, _score(journal, observer, {}), len(placed) + mended, len(answers) - len(placed) - mended
+    )
 
 
-def _score(journal: Journal, observer: Observer) -> RunState:
+def _score(journal: Journal, observer: Observer, late: Mapping[int, _Placed]) -> RunState:
+    """`late` holds answers to trials that had failed."""
+    run = journal.run
     with recording(journal, observer) as recorder:
+        for number, item in late.items():
+            request = first_request(get_study(run.corpus.study), item.case.shown, item.arm.mode, run.settings)
+            question = Question(number, 0, SUBJECT, item.arm.model, request)
+            answer = item.answer
+            recorder.call(
+                question, reply=answer.reply, latency=answer.latency, with_prompt=item.arm.prompt_recorded
+            )
         advance(journal, recorder, observer)
         return recorder.state
 
@@ -122,21 +143,26 @@ def _fingerprint(
     arm: Arm, settings: Settings, case_hash: str, repeat: int, reply: Reply | None, latency: float | None
 ) -> _Fingerprint:
     """A latency tells a second run that said the same from the first one imported again."""
-    trial = content_hash([arm.model, arm.mode.name, settings.chosen(), case_hash, repeat])
-    return _Fingerprint(trial, content_hash([reply and reply.text, latency]), reply is None)
+    row = content_hash([arm.model, arm.mode.name, settings.chosen()])
+    return _Fingerprint(
+        row, f"{row} {case_hash} {repeat}", content_hash([reply and reply.text, latency]), reply is None
+    )
 
 
-def _is_another_run(given: Iterable[_Fingerprint], held: set[_Fingerprint]) -> bool:
+def _arms_run_again(given: Iterable[_Fingerprint], held: Collection[_Fingerprint]) -> set[str]:
     answered = {known.trial for known in held if not known.failed}
-    return any(new.trial in answered and not new.failed and new not in held for new in given)
+    return {new.arm for new in given if new.trial in answered and not new.failed and new not in held}
 
 
-def _fingerprints(journal: Journal) -> Iterator[_Fingerprint]:
+def _fingerprints(journal: Journal) -> Iterator[tuple[_Fingerprint, int]]:
     trials = {trial.number: trial for trial in journal.trials()}
     for call in (line.call for line in journal.lines()):
         if call and call.step == 0 and (trial := trials.get(call.trial)):
             arm = journal.run.arms[trial.arm]
-            yield _fingerprint(arm, journal.run.settings, trial.case, trial.repeat, call.reply, call.latency)
+            yield (
+                _fingerprint(arm, journal.run.settings, trial.case, trial.repeat, call.reply, call.latency),
+                trial.number,
+            )
 
 
 def _place(

@@ -33,6 +33,7 @@ class Launch:
         self.results.check_name_is_free(plan.run.name)
         self.confirm(estimate(plan.run, plan.cases, self.base_url))
         journal = self.results.create(plan.run, plan.lines())
+        self.observer.on_news(f"Started {plan.run.name}.")
         try:
             return journal, self._execute(journal, lambda requests: None)
         except InputError:

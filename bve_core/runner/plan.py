@@ -43,6 +43,8 @@ class Plan:
 
 
 def load_cases(study: str, source: str | None, settings: Settings, limit: int | None = None) -> Corpus:
+    if source == "":
+        raise InputError("--cases is empty. Name a corpus, or leave the flag out.")
     corpus = get_study(study).load(source)
     check_settings(corpus.info, settings)
     get_study(study).check(corpus, settings)

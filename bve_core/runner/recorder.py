@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bve_core.records import Call, Json, Reply, Request, Score
+from bve_core.records import Call, Json, Reply, Request, Score, Usage
 from bve_core.runner.state import RunState
 from bve_core.store.journal import Line, Note, Prompt, Scored
 from bve_core.store.jsonl import Appender, now
@@ -31,6 +31,7 @@ class Recorder:
         *,
         reply: Reply | None = None,
         error: str | None = None,
+        usage: Usage | None = None,
         latency: float | None = None,
         cost: float | None = None,
         with_prompt: bool = True,
@@ -49,6 +50,7 @@ class Recorder:
             prompt_hash=prompt_hash,
             reply=reply,
             error=error,
+            usage=usage,
             latency=None if latency is None else round(latency, 3),
             cost=cost,
         )

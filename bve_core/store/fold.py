@@ -165,8 +165,8 @@ def _case_row(case: Case) -> Json:
 
 def _call_row(call: Call) -> Json:
     reply = call.reply
-    usage = reply.usage if reply else None
-    return call.model_dump(exclude={"at", "reply"}) | {
+    usage = reply.usage if reply else call.usage
+    return call.model_dump(exclude={"at", "reply", "usage"}) | {
         "called_at": call.at,
         "finish": reply.finish if reply else None,
         "served_model": reply.served_model if reply else None,

@@ -181,3 +181,18 @@ def test_a_mode_of_two_turns_takes_two_rounds(bve, resume, server):
         resume("--yes")
     assert [len(batch[0]["params"]["messages"]) for batch in server.batches] == [1, 3]
     assert bve("report", "--json", "--study", "code").json()[0]["pending"] == 0
+
+
+def test_resubmitting_keeps_what_has_ended_and_gives_up_nothing_unasked(run, resume, server, counts):
+    run("--batch", "--name", "a")
+    resume("--resubmit", code=2)
+    server.end_all()
+    resume("--resubmit", "--yes")
+    assert (counts(), len(server.batches)) == ({"answered": 4}, 1)
+
+
+def test_an_unknown_model_is_bad_input(run, resume, server):
+    server.outcome = lambda request: {"type": "errored", "error": {"error": {"type": "not_found_error"}}}
+    run("--batch", "--name", "a")
+    server.end_all()
+    assert "the key or the model" in resume("--yes", code=2).err

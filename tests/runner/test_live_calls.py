@@ -199,3 +199,18 @@ def test_the_cost_question_needs_a_terminal(bve, run_arguments, server):
 def test_a_bad_plan_is_refused_before_anything_is_stored(run, results, flags, said):
     assert said in run(*flags, code=2).err
     assert not list(results.glob("runs/*"))
+
+
+def test_the_tokens_of_a_failed_attempt_count(run, server):
+    failure = {
+        "choices": [{"finish_reason": "error"}],
+        "usage": {"prompt_tokens": 700, "completion_tokens": 5},
+    }
+    server.script = lambda request: (
+        Scripted(raw=json.dumps(failure).encode()) if len(server.requests) == 1 else answer()
+    )
+    run("--limit", 1, provider="openai")
+    assert Database().rows("SELECT output_tokens FROM calls ORDER BY line") == [
+        {"output_tokens": 5},
+        {"output_tokens": 50},
+    ]

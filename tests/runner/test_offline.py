@@ -55,3 +55,16 @@ def test_one_bad_line_is_named_and_nothing_is_imported(take, change, said):
     error = take([good, bad | change], code=2).err
     assert "answers.jsonl, line 2" in error and said in error
     assert not Database().rows("SELECT * FROM trials")
+
+
+def test_a_model_that_was_not_run_again_is_not_doubled(take, bve):
+    for other in ("ship", "no_ship"):
+        take(answer_lines(["ship"], model="a") + answer_lines([other], model="b"))
+    assert [row["planned"] for row in bve("report", "--json").json()] == [1, 2]
+
+
+def test_a_later_answer_replaces_an_imported_failure(take, counts):
+    take(answer_lines(["ship", "parse_error"], raw_response=""), code=1)
+    for _ in range(2):
+        take(answer_lines(["ship", "no_ship"], raw_response=""))
+        assert counts() == {"answered": 2}
