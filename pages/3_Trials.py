@@ -3,7 +3,7 @@ import streamlit as st
 from bve_core.records import Json
 from bve_core.ui import text
 from bve_core.ui.answer_view import outcome, show_answer, show_calls, show_other_answers, show_truth
-from bve_core.ui.case_view import show_case
+from bve_core.ui.case_view import show_case, show_withheld
 from bve_core.ui.frame import open_page
 from bve_core.ui.trial_filters import narrow_trials
 from bve_core.ui.trial_list import choose_trial
@@ -36,6 +36,7 @@ with open_page("Trials", "What did the model say?") as page:
     text.show(f"{row['case_id']} · {row['corpus']} · {row['model']} · {row['mode']}", "heading")
     case, answer = st.columns(2, gap="medium")
     with case:
+        show_withheld(trial)
         show_case(page, trial.shown)
     with answer:
         show_answer(trial)

@@ -1,4 +1,4 @@
-"""A case as the model saw it."""
+"""A case, and what of it the model did not see."""
 
 import csv
 import io
@@ -8,11 +8,18 @@ from typing import Any
 
 import streamlit as st
 
+from bve_core.analysis.trials import TrialDetail
 from bve_core.charts.effects import effects_chart
 from bve_core.records import Json
 from bve_core.ui import text
 from bve_core.ui.frame import Page
 from bve_core.views.blocks import humanised
+
+
+def show_withheld(trial: TrialDetail, whom: str = "the model") -> None:
+    fields = trial.shown.get("input") or trial.shown.get("contract", {})
+    if withheld := [name for name in trial.run.settings.options.get("withhold", ()) if name in fields]:
+        text.show(f"Withheld from {whom}, though shown here: {', '.join(withheld)}.", "warning")
 
 
 def show_case(

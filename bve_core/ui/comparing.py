@@ -13,7 +13,7 @@ from bve_core.charts.chart import link
 from bve_core.records import Json
 from bve_core.ui import text, url
 from bve_core.ui.answer_view import show_answer, show_truth
-from bve_core.ui.case_view import show_case
+from bve_core.ui.case_view import show_case, show_withheld
 from bve_core.ui.frame import Page
 from bve_core.ui.render import anchor
 from bve_core.views.compare import NEEDS_TWO
@@ -75,6 +75,9 @@ def show_changed_case(page: Page, comparison: Comparison, changed: Sequence[Json
         if page.trial:
             shown, truth = st.columns(2, gap="medium")
             with shown:
+                for name, trial in zip("AB", trials, strict=True):
+                    if trial:
+                        show_withheld(trial, f"side {name}")
                 show_case(page, page.trial.shown)
             with truth:
                 show_truth(page.trial)
