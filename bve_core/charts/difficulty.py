@@ -10,6 +10,7 @@ from bve_core.analysis.arms import ArmInfo
 from bve_core.analysis.difficulty import Group
 from bve_core.charts.chart import Chart, link
 from bve_core.charts.grid import Cell, grid
+from bve_core.charts.percent import percent, percent_range
 from bve_core.stats import Rate
 
 PROBE_MARK = "†"
@@ -65,9 +66,7 @@ def _measure(group: Group) -> str:
 
 def _cell_text(rate: Rate) -> str:
     assert rate.value is not None and rate.low is not None and rate.high is not None
-    # Rounding must not turn "nearly all" into "all", or "a few" into "none".
-    value = min(max(rate.value, 0.01), 0.99) if 0 < rate.value < 1 else rate.value
-    return f"{value:.0%} of {rate.n:,}\n{rate.low * 100:.0f}–{rate.high * 100:.0f}%"
+    return f"{percent(rate.value, 0)}% of {rate.n:,}\n{percent_range(rate.low, rate.high)}"
 
 
 def _row_name(group: Group) -> str:

@@ -7,6 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from bve_core.charts.chart import Chart
+from bve_core.charts.percent import percent, percent_range
 from bve_core.stats import Rate
 
 UNDEFINED = "–"
@@ -46,7 +47,7 @@ Block = Text | Table | Chart | Row
 def rate_cell(rate: Rate) -> str:
     if rate.value is None or rate.low is None or rate.high is None:
         return UNDEFINED
-    return f"{rate.value:.1%}\n{rate.successes:,}/{rate.n:,} · {rate.low * 100:.0f}–{rate.high * 100:.0f}%"
+    return f"{percent(rate.value)}%\n{rate.successes:,}/{rate.n:,} · {percent_range(rate.low, rate.high)}"
 
 
 def humanised(name: str) -> str:
