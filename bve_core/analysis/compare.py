@@ -3,19 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations
 from math import fsum
 from typing import Any
 
 from bve_core import stats
-from bve_core.analysis.arms import ArmInfo, list_arms
+from bve_core.analysis.arms import ArmInfo
 from bve_core.analysis.filters import Filters
+from bve_core.analysis.pairing import mode_pairs
 from bve_core.analysis.rates import ACCURACY, Measure
 from bve_core.records import Json
 from bve_core.store.database import Database
 
-# The mode that others are measured against, where a model has it.
-_BASELINE_MODES = ("free", "inline", "control")
 CHOSEN = "chosen cases"
 
 
@@ -167,32 +165,6 @@ def with_holm(comparisons: Sequence[Comparison]) -> list[Comparison]:
     return [replace(c, p_holm=p, family=len(tested)) for (c, _), p in zip(tested, adjusted, strict=True)]
 
 
-def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> list[tuple[ArmInfo, ArmInfo]]:
-    """Arms that differ in nothing but the mode.
-
-    A corpus gives the pairs that its study was built for; without any, its plain mode against each other one.
-    """
-    arms = [arm for arm in list_arms(db, filters) if not arm.is_rule]
-    possible = [
-        (first, second)
-        for first, second in permutations(arms, 2)
-        if (first.corpus, first.model, first.settings) == (second.corpus, second.model, second.settings)
-        and first.mode != second.mode
-        and a in (None, first.mode)
-        and b in (None, second.mode)
-        and _matches_prompt_record(first, second, arms)
-    ]
-    pairs = []
-    for corpus in dict.fromkeys(first.corpus for first, _ in possible):
-        within = [pair for pair in possible if pair[0].corpus == corpus]
-        if designed := [(x, y) for x, y in within if _is_designed_pair(filters.study, x.mode, y.mode)]:
-            pairs += designed
-        else:
-            baseline = _baseline_mode(db, corpus, [first for first, _ in within])
-            pairs += [pair for pair in within if pair[0].mode == baseline]
-    return pairs
-
-
 def mode_comparisons(
     db: Database, filters: Filters, a: str | None = None, b: str | None = None, measure: Measure = ACCURACY
 ) -> list[Comparison]:
@@ -251,30 +223,3 @@ def as_json(comparison: Comparison) -> Json:
         "significant": comparison.significant,
         "chosen_cases": comparison.a.chosen or comparison.b.chosen,
     }
-
-
-def _is_designed_pair(study: str, a: str, b: str) -> bool:
-    if study == "markers":
-        return a.startswith("clean-") and b == a.replace("clean-", "tagged-", 1)
-    return (a, b) == ("free", "sgr")
-
-
-def _baseline_mode(db: Database, corpus: str, arms: Sequence[ArmInfo]) -> str:
-    present = [arm.mode for arm in arms]
-    first_run = db.rows(
-        "SELECT mode FROM run_arms JOIN runs USING (run_id) WHERE runs.corpus = ? ORDER BY created, position",
-        [corpus],
-    )
-    return next(mode for mode in (*_BASELINE_MODES, *(row["mode"] for row in first_run)) if mode in present)
-
-
-def _matches_prompt_record(first: ArmInfo, second: ArmInfo, arms: Sequence[ArmInfo]) -> bool:
-    """A recorded prompt is set against an unrecorded one only when neither has a partner of its own kind."""
-    alike = [
-        arm
-        for arm in arms
-        if (arm.corpus, arm.model, arm.settings) == (first.corpus, first.model, first.settings)
-    ]
-    kinds = {(arm.mode, arm.prompt_recorded) for arm in alike}
-    has_partner = {(first.mode, second.prompt_recorded), (second.mode, first.prompt_recorded)} & kinds
-    return first.prompt_recorded == second.prompt_recorded or not has_partner

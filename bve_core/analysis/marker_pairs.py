@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 from bve_core.analysis.compare import Comparison, Side, compare, rerun_arms, with_holm
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.markers import ANSWER_PASSED, Layers, scored_details
+from bve_core.analysis.pairing import candidate_pairs, conditions
 from bve_core.analysis.usage import PROMPT_TOKENS
 from bve_core.records import SUBJECT
 from bve_core.stats import ALPHA
@@ -31,11 +32,8 @@ class Change:
 
 
 def clean_against_tagged(db: Database, filters: Filters, arms: Sequence[Layers]) -> list[Comparison]:
-    def is_pair(a: Layers, b: Layers) -> bool:
-        # Unit ids come from the file's hash, so an edited version never pairs with its old self.
-        return not a.is_tagged and b.is_tagged and _name(a) == _name(b) and a.units == b.units
-
-    return _compare(db, filters, arms, is_pair)
+    designed = {(a.id, b.id) for a, b in candidate_pairs(db, filters)[0]}
+    return _compare(db, filters, arms, lambda a, b: (a.arm.id, b.arm.id) in designed)
 
 
 def version_against_version(db: Database, filters: Filters, arms: Sequence[Layers]) -> list[Comparison]:
@@ -104,15 +102,9 @@ def _compare(
         [
             compare(db, side(a), side(b), ANSWER_PASSED)
             for a, b in permutations(arms, 2)
-            if _conditions(a) == _conditions(b) and is_pair(a, b)
+            if conditions(a.arm) == conditions(b.arm) and is_pair(a, b)
         ]
     )
-
-
-def _conditions(one: Layers) -> tuple[object, ...]:
-    """The judge is left out: it reads a reply afterwards, and a clean arm never meets it."""
-    settings = {name: value for name, value in one.arm.settings.items() if name != "judge"}
-    return one.arm.corpus, one.arm.model, settings
 
 
 def _name(one: Layers) -> str | None:

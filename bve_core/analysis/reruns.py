@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bve_core.analysis.compare import Side, mode_pairs, paired_cases
+from bve_core.analysis.compare import Side, paired_cases
 from bve_core.analysis.filters import Filters
+from bve_core.analysis.pairing import mode_pairs
 from bve_core.analysis.trials import TrialQuery
 from bve_core.records import Case, CorpusInfo, Mode, Run, Settings
 from bve_core.store.database import Database

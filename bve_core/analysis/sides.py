@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from bve_core.analysis.arms import list_arms
-from bve_core.analysis.compare import Comparison, Side, compare, compare_modes, mode_pairs, with_holm
+from bve_core.analysis.compare import Comparison, Side, compare, compare_modes, with_holm
 from bve_core.analysis.filters import Filters, run_names
+from bve_core.analysis.pairing import mode_pairs
 from bve_core.records import Json
 from bve_core.store.database import Database
 

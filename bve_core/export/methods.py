@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from bve_core import stats
 from bve_core.analysis.arms import ArmInfo, list_arms, settings_text
-from bve_core.analysis.compare import mode_pairs
 from bve_core.analysis.coverage import coverage, with_runs
 from bve_core.analysis.filters import Filters, damage, describe, refusals
+from bve_core.analysis.pairing import mode_pairs
 from bve_core.analysis.trials import provenance
 from bve_core.records import STATUSES, UNSCORED, Json
 from bve_core.store.database import Database

@@ -100,3 +100,14 @@ def test_trials_that_all_failed_give_no_rate(bve, server):
     for blocks in (view(), code.build(Database(), Filters("code"))):
         assert "(1 planned = 1 failed)" in prose(blocks)
         assert "0.0%" not in repr(flattened(blocks))
+
+
+def test_the_command_pairs_a_clean_arm_without_a_judge_as_the_page_does(bve, server):
+    server.script = lambda request: segments(["No."])
+    run = ["run", "--study", "markers", "--limit", 2, "--yes", "--model", "openai/a"]
+    run += ["--base-url", server.url("openai")]
+    bve(*run, "--mode", "clean-v1")
+    bve(*run, "--mode", "tagged-v1", "--judge", "openai/b")
+    (pair,) = bve("compare", "--json", "--study", "markers").json()
+    assert (pair["a"], pair["b"], pair["n"]) == ("clean-v1", "tagged-v1", 2)
+    assert len(named(view(), "clean-tagged").frame) == 1

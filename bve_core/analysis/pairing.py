@@ -1,0 +1,79 @@
+"""Which arms are set against which."""
+
+from collections.abc import Sequence
+from itertools import permutations
+
+from bve_core.analysis.arms import ArmInfo, list_arms
+from bve_core.analysis.designs import designs
+from bve_core.analysis.filters import Filters
+from bve_core.store.database import Database
+
+Pair = tuple[ArmInfo, ArmInfo]
+# The mode that others are measured against, where a model has it.
+_BASELINE_MODES = ("free", "inline", "control")
+
+
+def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> list[Pair]:
+    """Arms that differ in nothing but the mode.
+
+    A corpus gives the pairs that its study was built for; without any, its plain mode against each other one.
+    """
+    designed, others = (
+        [(x, y) for x, y in found if a in (None, x.mode) and b in (None, y.mode)]
+        for found in candidate_pairs(db, filters)
+    )
+    pairs = []
+    for corpus in sorted({first.corpus for first, _ in designed + others}):
+        if own := [pair for pair in designed if pair[0].corpus == corpus]:
+            pairs += own
+        else:
+            within = [pair for pair in others if pair[0].corpus == corpus]
+            baseline = _baseline_mode(db, corpus, [first for first, _ in within])
+            pairs += [pair for pair in within if pair[0].mode == baseline]
+    return pairs
+
+
+def candidate_pairs(db: Database, filters: Filters) -> tuple[list[Pair], list[Pair]]:
+    """The pairs that the study was built for (free and sgr, clean and tagged), and the other fair ones."""
+    arms = [arm for arm in list_arms(db, filters) if not arm.is_rule]
+    possible = [
+        (x, y)
+        for x, y in permutations(arms, 2)
+        if conditions(x) == conditions(y) and x.mode != y.mode and _matches_prompt_record(x, y, arms)
+    ]
+    if filters.study != "markers":
+        designed = [(x, y) for x, y in possible if (x.mode, y.mode) == ("free", "sgr")]
+        return designed, [(x, y) for x, y in possible if (x.mode, y.mode) != ("free", "sgr")]
+    known = designs(db, filters)
+    designed, others = [], []
+    for x, y in possible:
+        first, second = known[x.id].mode_settings, known[y.id].mode_settings
+        same_version = first.get("version") == second.get("version")
+        # Unit ids come from the file's hash, so an edited version never pairs with its old self.
+        if same_version and (first.get("units") or []) != (second.get("units") or []):
+            continue
+        is_designed = same_version and not first.get("tagged") and second.get("tagged")
+        (designed if is_designed else others).append((x, y))
+    return designed, others
+
+
+def conditions(arm: ArmInfo) -> tuple[object, ...]:
+    """The judge is left out: it reads a reply afterwards, and a clean arm never meets it."""
+    return arm.corpus, arm.model, {name: value for name, value in arm.settings.items() if name != "judge"}
+
+
+def _baseline_mode(db: Database, corpus: str, arms: Sequence[ArmInfo]) -> str:
+    present = [arm.mode for arm in arms]
+    first_run = db.rows(
+        "SELECT mode FROM run_arms JOIN runs USING (run_id) WHERE runs.corpus = ? ORDER BY created, position",
+        [corpus],
+    )
+    return next(mode for mode in (*_BASELINE_MODES, *(row["mode"] for row in first_run)) if mode in present)
+
+
+def _matches_prompt_record(first: ArmInfo, second: ArmInfo, arms: Sequence[ArmInfo]) -> bool:
+    """A recorded prompt is set against an unrecorded one only when neither has a partner of its own kind."""
+    alike = [arm for arm in arms if conditions(arm) == conditions(first)]
+    kinds = {(arm.mode, arm.prompt_recorded) for arm in alike}
+    has_partner = {(first.mode, second.prompt_recorded), (second.mode, first.prompt_recorded)} & kinds
+    return first.prompt_recorded == second.prompt_recorded or not has_partner
