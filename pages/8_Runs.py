@@ -7,6 +7,7 @@ from bve_core.ui import text, url
 from bve_core.ui.frame import open_page
 from bve_core.ui.run_actions import open_journal, show_actions, show_attempts
 from bve_core.views import before_after, runs
+from bve_core.views.blocks import Text
 
 with open_page("Runs", "What ran, what did it cost, what is missing?") as page:
     db = page.db
@@ -28,8 +29,8 @@ with open_page("Runs", "What ran, what did it cost, what is missing?") as page:
     labels = {key: runs.run_label(info) for key, info in every_run.items()}
     chosen = url.selectbox("Show", "show", listed, lambda key: labels.get(key, key), next(iter(listed), None))
     info = every_run.get(chosen or "") or page.end("There is no such run. Choose one above.")
-    # From here on the figures, their exports and the sidebar's reruns are about this run.
-    page.filters = info.filters
+    page.turn_to_run(info.filters)
+    page.blocks.append(Text(f"One run in detail: {info.run.name}", "heading"))
     text.show(info.run.obtained, "note")
     if not is_read_only():
         show_actions(page, info, is_going=chosen in going)

@@ -25,6 +25,8 @@ class Origin:
     db: Database
     filters: Filters
     trial: TrialDetail | None = None
+    opening: Filters | None = None
+    """The filters that the page began with, where it then turned to one run, whose are `filters`."""
 
     def caption(self, block: Chart | Table) -> list[str]:
         """The filters and the source, for a block that must stand alone."""
@@ -49,17 +51,21 @@ class Report:
 
 
 def build_report(title: str, blocks: Iterable[Block], origin: Origin) -> Report:
-    db, filters = origin.db, origin.filters
+    db, filters = origin.db, origin.opening or origin.filters
     shown = [
         replace(part, source="\n".join(origin.caption(part))) if isinstance(part, Chart) else part
         for part in flattened(blocks)
     ]
     other_runs = {run for part in shown if not isinstance(part, Text) for run in linked_runs(part)}
+    scope = f"Filters: {describe(db, filters)}."
+    if origin.opening:
+        other_runs |= set(origin.filters.runs)
+        scope += f" The run in detail is shown whole, whatever they are ({describe(db, origin.filters)})."
     applying = limits(db, filters, other_runs) or ["None of the limits that are checked for applies."]
     sources = sources_table(db, with_runs(db, filters, other_runs))
     has_sources = any(isinstance(part, Table) and part.name == sources.name for part in shown)
     parts: list[Part] = [
-        Text(f"Exported from BVE Explorer on {date.today()}. Filters: {describe(db, filters)}.", "note"),
+        Text(f"Exported from BVE Explorer on {date.today()}. {scope}", "note"),
         *shown,
         *(_trial_parts(origin.trial) if origin.trial else ()),
         Text("Methods", "heading"),
