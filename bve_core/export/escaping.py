@@ -52,3 +52,18 @@ def markdown_text(text: str) -> str:
 def latex_text(text: str) -> str:
     one_line = " ".join(unicodedata.normalize("NFC", printable(text)).split())
     return re.sub(r"([-',])(?=\1)", r"\1{}", one_line.translate(_LATEX))  # Doubled, these form ligatures.
+
+
+def markdown_code(text: str) -> str:
+    """A block, in a fence that nothing inside it can close."""
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return "\n".join([fence, printable(text).strip("\n"), fence])
+
+
+def latex_code(text: str) -> str:
+    """For a column that wraps. Unlike a verbatim environment, nothing in the text can end it."""
+    lines = (
+        r"\mbox{}" + r"\ ".join(map(latex_text, line.split(" ")))
+        for line in printable(text).expandtabs(4).strip("\n").splitlines()
+    )
+    return r"{\ttfamily\frenchspacing" + r"\newline".join(lines) + "}"

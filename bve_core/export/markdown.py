@@ -4,7 +4,7 @@ import io
 import zipfile
 
 from bve_core.charts.chart import Chart
-from bve_core.export.escaping import markdown_text
+from bve_core.export.escaping import markdown_code, markdown_text
 from bve_core.export.figure import standalone
 from bve_core.export.images import draw
 from bve_core.export.report import Part, Report
@@ -22,6 +22,8 @@ def report_markdown(report: Report, image_folder: str = "") -> str:
             return table_markdown(part).rstrip()
         if isinstance(part, Chart):
             return f"![{markdown_text(f'{part.title}. {part.note}')}]({image_folder}{part.name}.png)"
+        if part.kind == "code":
+            return markdown_code(part.text)
         return _PREFIXES.get(part.kind, "") + markdown_text(part.text)
 
     return "\n\n".join([f"# {markdown_text(report.title)}", *map(written, report.parts)]) + "\n"

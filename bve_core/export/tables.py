@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from bve_core.export.escaping import latex_text, markdown_text, spreadsheet_text
+from bve_core.export.escaping import latex_code, latex_text, markdown_code, markdown_text, spreadsheet_text
 from bve_core.export.names import file_stem
 from bve_core.views.blocks import UNDEFINED, Table
 
@@ -37,6 +37,9 @@ def table_csv(table: Table) -> bytes:
     """The small print under a figure gets a column of its own, so that the figure stays a number."""
     columns: list[list[object]] = []
     for name, values in table.frame.items():
+        if name in table.verbatim:
+            columns.append([name, *values])
+            continue
         parts = [value.partition("\n") if isinstance(value, str) else (value, "", "") for value in values]
         columns.append([name, *(_as_number(main) for main, _, _ in parts)])
         if any(small for _, _, small in parts):
@@ -46,25 +49,40 @@ def table_csv(table: Table) -> bytes:
 
 def table_markdown(table: Table, caption: Sequence[str] = ()) -> str:
     header = [str(name) for name in table.frame.columns]
-    rows = [[markdown_text(cell) for cell in row] for row in (header, *cell_texts(table))]
+    listings: list[str] = []
+
+    def cell(name: str, text: str) -> str:
+        # A Markdown cell holds neither lines nor runs of spaces, so such code follows the table.
+        if name not in table.verbatim or text == " ".join(text.split()):
+            return markdown_text(text)
+        listing = f"Listing {len(listings) + 1}"
+        listings.append(f"{listing}:\n\n{markdown_code(text)}")
+        return listing
+
+    rows = [list(map(markdown_text, header)), *(list(map(cell, header, row)) for row in cell_texts(table))]
     rows.insert(1, ["---:" if numeric else "---" for numeric in _numeric_columns(table)])
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows) if header else "No rows."
     notes = [markdown_text(line) for line in (table.note, *caption) if line]
-    return "\n\n".join([f"### {markdown_text(table.title)}", grid, *notes]) + "\n"
+    return "\n\n".join([f"### {markdown_text(table.title)}", grid, *notes, *listings]) + "\n"
 
 
 def table_latex(table: Table, caption: Sequence[str] = ()) -> str:
     header, rows = [str(name) for name in table.frame.columns] or [""], cell_texts(table)
     columns, wraps = _latex_columns(table, header, rows)
 
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(_latex_cell(cell, wraps) for cell in cells) + r" \\"
+    def line(cells: Sequence[str], verbatim: Sequence[str] = ()) -> str:
+        written = (
+            latex_code(cell) if name in verbatim else _latex_cell(cell, wraps)
+            for name, cell in zip(header, cells, strict=True)
+        )
+        return " & ".join(written) + r" \\"
 
     title = rf"\caption{{{latex_text(table.title)}}}\label{{tab:{file_stem(table.name)}}}"
-    head, body = [r"\toprule", line(header), r"\midrule"], [*map(line, rows), r"\bottomrule"]
+    head = [r"\toprule", line(header), r"\midrule"]
+    body = [*(line(row, table.verbatim) for row in rows), r"\bottomrule"]
     size = r"\footnotesize\setlength{\tabcolsep}{3pt}" if wraps else r"\small"
     notes = [rf"\par\noindent{{\footnotesize {latex_text(n)}\par}}" for n in (table.note, *caption) if n]
-    if len(rows) > _ROWS_ON_A_PAGE:
+    if len(rows) > _ROWS_ON_A_PAGE or table.verbatim:
         lines = [rf"\begingroup{size}", rf"\begin{{longtable}}{{{columns}}}", rf"{title} \\"]
         lines += [*head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}"]
         lines += [*notes, r"\endgroup"]
@@ -120,7 +138,7 @@ def _latex_columns(table: Table, header: list[str], rows: list[list[str]]) -> tu
     """The column specification, and whether its cells wrap to share the line's width."""
     columns = list(zip(header, *rows, strict=True))
     longest = [max(map(len, column)) for column in columns]
-    if sum(longest) + 2 * len(longest) <= _CHARACTERS_ON_A_LINE:
+    if not table.verbatim and sum(longest) + 2 * len(longest) <= _CHARACTERS_ON_A_LINE:
         return "".join("r" if numeric else "l" for numeric in _numeric_columns(table)) or "l", False
     words = [max(map(len, " ".join(column).split()), default=1) for column in columns]
     weights = [2 + max(min(word, 16), min(size, 60) // 2) for word, size in zip(words, longest, strict=True)]

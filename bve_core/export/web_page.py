@@ -16,6 +16,7 @@ _STYLE = """
 body { font: 16px/1.5 Arial, Helvetica, sans-serif; color: #1a1a1a; background: white;
   max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
 p, td { white-space: pre-wrap; } p, h1, h2, h3 { overflow-wrap: anywhere; }
+.code { font-family: monospace; }
 h2 { margin-top: 2.2rem; } h3 { margin: 1.8rem 0 0.4rem; }
 .note, small { color: #555; font-size: 0.82rem; } small { display: block; }
 .finding, .warning { border-left: 4px solid #0072b2; background: #0072b214; padding: 0.5rem 0.9rem; }
@@ -65,12 +66,14 @@ def _safe(text: object) -> str:
 
 
 def _table(table: Table) -> str:
-    def cell(text: str) -> str:
+    def cell(name: object, text: str) -> str:
+        if name in table.verbatim:
+            return f'<td class="code">{_safe(text)}</td>'
         main, _, small = map(_safe, text.partition("\n"))
         return f"<td>{main}<small>{small}</small></td>" if small else f"<td>{main}</td>"
 
     head = "".join(f"<th>{_safe(name)}</th>" for name in table.frame.columns)
-    body = "\n".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in cell_texts(table))
+    body = "\n".join(f"<tr>{''.join(map(cell, table.frame.columns, row))}</tr>" for row in cell_texts(table))
     return (
         f'<h3>{_safe(table.title)}</h3><div class="table"><table><thead><tr>{head}</tr></thead>'
         f"<tbody>{body}</tbody></table></div>"

@@ -16,7 +16,7 @@ UNDEFINED = "–"
 @dataclass(frozen=True)
 class Text:
     text: str
-    kind: Literal["heading", "finding", "body", "note", "warning"] = "body"
+    kind: Literal["heading", "finding", "body", "note", "warning", "code"] = "body"
     link: str | None = None
     """From `charts.chart.link`: where a finding's evidence is."""
 
@@ -31,6 +31,8 @@ class Table:
     note: str = ""
     links: Sequence[str] = ()
     """For each row, where it leads."""
+    verbatim: Sequence[str] = ()
+    """The columns that hold code, whose lines and spaces an export keeps."""
 
 
 @dataclass(frozen=True)

@@ -202,7 +202,9 @@ def _failures(db: Database, filters: Filters, scores: Sequence[CodeScores], ever
         to_trials(outcome="wrong", arm=row["arm"], case=row["case_id"], trial=trial_id(row))
         for row, _ in found
     ]
-    return [Table("failures", "Answers that failed a test", pd.DataFrame(rows), note, links)] if rows else []
+    verbatim = ("First failing input", "Expected", "Actual", "Code")
+    table = Table("failures", "Answers that failed a test", pd.DataFrame(rows), note, links, verbatim)
+    return [table] if rows else []
 
 
 def _test_events(scores: Sequence[CodeScores]) -> list[Block]:

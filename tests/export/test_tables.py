@@ -65,3 +65,12 @@ def test_a_table_without_columns_exports():
     assert read(table_csv(empty)) == []
     assert "No rows." in table_markdown(empty)
     assert r"\begin{tabular}{l}" in table_latex(empty)
+
+
+def test_code_keeps_its_lines_and_indentation():
+    code = "def f():\n    return '```'"
+    table = Table("t", "T", pd.DataFrame({"Code": [code], "Actual": ["1,200"]}), verbatim=("Code", "Actual"))
+    assert read(table_csv(table)) == [["Code", "Actual"], [code, "1,200"]]
+    assert "| Listing 1 | 1,200 |" in table_markdown(table)
+    assert f"Listing 1:\n\n````\n{code}\n````" in table_markdown(table)
+    assert r"def\ f():\newline\mbox{}\ \ \ \ return" in table_latex(table)
