@@ -11,8 +11,9 @@ from bve_core.charts.chart import Chart
 from bve_core.export.linked import linked_arms, linked_runs
 from bve_core.export.methods import caption, limits, methods
 from bve_core.export.names import file_stem
+from bve_core.export.one_trial import trial_parts
 from bve_core.store.database import Database
-from bve_core.views.blocks import Block, Row, Table, Text, humanised
+from bve_core.views.blocks import Block, Row, Table, Text
 from bve_core.views.provenance import sources_table
 
 Part = Text | Table | Chart
@@ -67,7 +68,7 @@ def build_report(title: str, blocks: Iterable[Block], origin: Origin) -> Report:
     parts: list[Part] = [
         Text(f"Exported from BVE Explorer on {date.today()}. {scope}", "note"),
         *shown,
-        *(_trial_parts(origin.trial) if origin.trial else ()),
+        *(trial_parts(origin.trial) if origin.trial else ()),
         Text("Methods", "heading"),
         Text(methods(db, filters)),
         *([] if has_sources else [sources]),
@@ -79,30 +80,6 @@ def build_report(title: str, blocks: Iterable[Block], origin: Origin) -> Report:
 
 def flattened(blocks: Iterable[Block]) -> list[Part]:
     return [part for block in blocks for part in (block.blocks if isinstance(block, Row) else [block])]
-
-
-def _trial_parts(trial: TrialDetail) -> list[Text]:
-    """The app draws a trial with widgets, not blocks."""
-    row, detail = trial.row, trial.detail
-    facts = {
-        "status": row["status"],
-        "verdict": row["verdict"],
-        "truth": row["expected"],
-        "correct": {True: "yes", False: "no"}.get(row["correct"]),
-        "confidence": row["confidence"],
-        "mechanism": row["mechanism"],
-        "mismatch": row["mismatch_kind"],
-    }
-    texts = (detail.get("checks") or {}) | {name: detail.get(name) for name in ("rationale", "code", "text")}
-    return [
-        Text(f"One trial: {row['case_id']} · {row['corpus']} · {row['model']} · {row['mode']}", "heading"),
-        Text(
-            f"Run {trial.run.name}{' (rerun of chosen cases)' * trial.run.rerun}: {trial.run.obtained}",
-            "note",
-        ),
-        Text(" · ".join(f"{name}: {value}" for name, value in facts.items() if value is not None), "finding"),
-        *(Text(f"{humanised(name).capitalize()}:\n{text}") for name, text in texts.items() if text),
-    ]
 
 
 def _with_file_names(parts: Iterable[Part]) -> list[Part]:
