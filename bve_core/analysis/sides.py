@@ -1,11 +1,14 @@
 """What can be set against what: an arm, or one run of it, and the comparisons that share its Holm family."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bve_core.analysis.arms import list_arms
 from bve_core.analysis.compare import Comparison, Side, compare, compare_modes, with_holm
 from bve_core.analysis.filters import Filters, run_names
 from bve_core.analysis.pairing import mode_pairs
+from bve_core.errors import InputError
 from bve_core.records import Json
 from bve_core.store.database import Database
 
@@ -141,4 +144,25 @@ def _arm_runs(db: Database, filters: Filters) -> list[Json]:
         f"""SELECT arm, run_id, rerun FROM (SELECT DISTINCT arm, run_id FROM trials WHERE {where})
             JOIN runs USING (run_id) ORDER BY created, run_id, arm""",
         parameters,
+    )
+
+
+def find_side(sides: Sequence[Side], name: str) -> Side:
+    """By id, or by MODE, MODEL, MODEL:MODE or CORPUS:MODEL:MODE, with @RUN for a single run."""
+
+    def names(side: Side) -> list[str]:
+        arm, run = side.arm, f"@{side.run}" * bool(side.run)
+        both = f"{arm.model}:{arm.mode}"
+        return [*(stem + run for stem in (both, arm.mode, arm.model, f"{arm.corpus}:{both}")), side.id]
+
+    found = [side for side in sides if name in names(side)]
+    if len(found) == 1:
+        return found[0]
+    uses = Counter(each for side in sides for each in names(side))
+    choices = (
+        f"  {next((each for each in names(side) if uses[each] == 1), side.id)}  ({side.label})"
+        for side in found or sides
+    )
+    raise InputError(
+        "\n".join([f"{name!r} names {'several sides' if found else 'no side'}. Choose from:", *choices])
     )

@@ -2,13 +2,18 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bve_core.cli import options
 from bve_core.errors import InputError
 
+if TYPE_CHECKING:
+    from bve_core.analysis.filters import Filters
+    from bve_core.store.database import Database
+
+_SIDE = "MODE, MODEL or MODEL:MODE, with @RUN for a single run."
 _VIEWS = "overview (the default), compare, traps, mismatches, honesty, code, markers or runs. Repeatable."
 _FORMATS = "html, md, png, svg, pdf, csv, tex, parquet or jsonl. Repeatable. Default: all."
 _SPELLINGS = {"markdown": "md", "latex": "tex"}
@@ -26,6 +31,12 @@ def export(
     mode: options.ModeFilter = None,
     trap: options.TrapFilter = None,
     run: options.RunFilter = None,
+    a: Annotated[str | None, typer.Option("--a", help=f"The side to compare against: {_SIDE}")] = None,
+    b: Annotated[str | None, typer.Option("--b", help="The side to measure, named as for --a.")] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option("--threshold", help="The smallest difference that matters, in points (default: 5)."),
+    ] = None,
 ) -> None:
     """Write a view's report, charts and tables, and its trials, to a folder."""
     from bve_core.analysis.trials import TrialQuery, count_trials
@@ -33,7 +44,11 @@ def export(
     from bve_core.export.images import INSTALL_CHROME, find_chrome
 
     formats = _chosen("--format", format_, FORMATS) or list(FORMATS)
-    views = _chosen("--view", view, VIEWS) or [study if study in ("code", "markers") else "overview"]
+    comparing = (a, b, threshold) != (None, None, None)
+    default = "compare" if comparing else study if study in ("code", "markers") else "overview"
+    views = _chosen("--view", view, VIEWS) or [default]
+    if comparing and "compare" not in views:
+        raise InputError("--a, --b and --threshold are for the compare view. Add --view compare.")
     for name in views:
         implied = VIEWS[name][1]
         if implied and study not in (None, implied):
@@ -44,11 +59,36 @@ def export(
         raise InputError.at(out_dir, None, "holds the journals. Choose another folder.")
     if not count_trials(db, filters, TrialQuery()):
         raise InputError(f"No trials of the {filters.study} study match, so there is nothing to export.")
+    comparison = _comparison(db, filters, a, b, threshold)
     if not format_ and not find_chrome():
         formats = [kind for kind in formats if kind not in NEED_CHROME]
         typer.echo(f"Warning: {', '.join(NEED_CHROME)} are left out. {INSTALL_CHROME}", err=True)
-    for path in write_view(db, filters, views, formats, out_dir):
+    for path in write_view(db, filters, views, formats, out_dir, comparison):
         typer.echo(path)
+
+
+def _comparison(
+    db: "Database", filters: "Filters", a: str | None, b: str | None, threshold: float | None
+) -> dict[str, object]:
+    """The arguments of the compare view."""
+    from bve_core.analysis.pairing import mode_pairs
+    from bve_core.analysis.sides import find_side, list_sides
+
+    if threshold is not None and not 0 < threshold <= 100:
+        raise InputError("--threshold is in points: above 0, and at most 100.")
+    size: dict[str, object] = {} if threshold is None else {"threshold": threshold / 100}
+    if a is None and b is None:
+        return size
+    if a is None or b is None:
+        raise InputError("Give both --a and --b.")
+    if filters.study == "verdicts":
+        sides = list_sides(db, filters)
+        a, b = find_side(sides, a).id, find_side(sides, b).id
+        if a == b:
+            raise InputError("--a and --b name the same side.")
+    elif not mode_pairs(db, filters, a, b):
+        raise InputError(f"No model has the modes {a!r} and {b!r} with the same settings.")
+    return size | {"a": a, "b": b}
 
 
 def _first_study(runs: list[str] | None) -> str:

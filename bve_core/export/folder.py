@@ -1,6 +1,6 @@
 """A whole view written to a folder."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -31,13 +31,18 @@ VIEWS = {
 }
 
 
-def view_report(db: Database, filters: Filters, view: str) -> Report:
-    blocks = import_module(f"bve_core.views.{view}").build(db, filters)
+def view_report(db: Database, filters: Filters, view: str, **choices: object) -> Report:
+    blocks = import_module(f"bve_core.views.{view}").build(db, filters, **choices)
     return build_report(VIEWS[view][0], blocks, Origin(db, filters))
 
 
 def write_view(
-    db: Database, filters: Filters, views: Sequence[str], formats: Collection[str], folder: Path
+    db: Database,
+    filters: Filters,
+    views: Sequence[str],
+    formats: Collection[str],
+    folder: Path,
+    comparison: Mapping[str, object] | None = None,
 ) -> Iterator[Path]:
     """Yields each file once it is written. A view's images come last, as Chrome may be missing."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -48,7 +53,8 @@ def write_view(
                 write_trials(db, filters, TrialQuery(), kind, file)
             yield path
     for view in views if set(formats) - {"parquet", "jsonl"} else ():
-        for name, content in _files(view_report(db, filters, view), formats):
+        choices = comparison if comparison and view == "compare" else {}
+        for name, content in _files(view_report(db, filters, view, **choices), formats):
             path = folder / view / name
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(content)

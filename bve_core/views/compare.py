@@ -35,9 +35,9 @@ def build(
     b: str | None = None,
     threshold: float = DEFAULT_THRESHOLD,
 ) -> list[Block]:
-    """`a` and `b` are ids of `list_sides`."""
+    """`a` and `b` are ids of `list_sides`; in a study without verdicts, modes."""
     if filters.study != "verdicts":
-        return _other_study(db, filters, threshold)
+        return _other_study(db, filters, a, b, threshold)
     sides, defaults = {side.id: side for side in list_sides(db, filters)}, default_sides(db, filters)
     if not defaults or not {a, b} <= {None, *sides}:
         return [Text(NEEDS_TWO, "finding")]
@@ -96,9 +96,11 @@ def case_sets(changed: Sequence[Json]) -> dict[str, list[Json]]:
     }
 
 
-def _other_study(db: Database, filters: Filters, threshold: float) -> list[Block]:
+def _other_study(
+    db: Database, filters: Filters, a: str | None, b: str | None, threshold: float
+) -> list[Block]:
     """A study without verdicts has the comparisons of `bve compare`, in its own words."""
-    family, wording = compare_modes(db, filters), STUDY_WORDING[filters.study]
+    family, wording = compare_modes(db, filters, a, b), STUDY_WORDING[filters.study]
     if not family:
         return [Text(NEEDS_TWO, "finding")]
     rows = [paired.PairRow(f"{c.a.label}\n→ {c.b.arm.mode}", c, _trials(c.b)) for c in family]

@@ -72,3 +72,11 @@ def test_bad_input_is_named_and_writes_nothing(bve, out, no_chrome, flags, messa
 
 def test_the_journals_folder_is_refused(bve, out, results):
     assert "holds the journals" in bve("export", results / "runs", code=2).err
+
+
+def test_a_chosen_comparison_is_exported(bve, out):
+    bve("export", out, "--format", "html", "--a", "sgr", "--b", f"{MODEL}:free", "--threshold", 2.5)
+    report = (out / "compare" / "report.html").read_text(encoding="utf-8")
+    assert "against sgr, free" in report and "threshold of 2.5 points" in report
+    assert "several sides" in bve("export", out, "--a", MODEL, "--b", "sgr", code=2).err
+    assert "same side" in bve("export", out, "--a", "sgr", "--b", "sgr", code=2).err
