@@ -23,7 +23,7 @@ def choose_section(page: Page, titles: dict[str, str]) -> str:
         page.need_trials()
     if "section" not in st.query_params and {"trial", *TrialQuery.labels()} & set(st.query_params):
         url.set_parameter("section", "answers")
-    return url.sections("section", titles, next(iter(titles)))
+    return url.sections("section", titles, next(iter(titles)), forgets=["trial"])
 
 
 def narrow(page: Page, own: Mapping[str, Choice], fixed: Sequence[str] = ()) -> TrialQuery:

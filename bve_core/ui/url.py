@@ -79,8 +79,8 @@ def selectbox(
     return st.selectbox(label, known, index, format_func=describe, placeholder="Any", **_bound(name, chosen))
 
 
-def sections(name: str, titles: dict[str, str], default: str) -> str:
-    """Tabs by key, of which a page draws only the chosen one."""
+def sections(name: str, titles: dict[str, str], default: str, forgets: Sequence[str] = ()) -> str:
+    """Tabs by key, of which a page draws only the chosen one. Switching drops the parameters in `forgets`."""
     chosen = st.query_params.get(name, default)
     chosen = chosen if chosen in titles else default
     st.segmented_control(
@@ -89,7 +89,7 @@ def sections(name: str, titles: dict[str, str], default: str) -> str:
         required=True,
         format_func=titles.__getitem__,
         label_visibility="collapsed",
-        **_bound(name, chosen),
+        **_bound(name, chosen, forgets),
     )
     return chosen
 
@@ -98,10 +98,16 @@ def text_input(label: str, name: str, placeholder: str = "") -> str:
     return st.text_input(label, placeholder=placeholder, **_bound(name, st.query_params.get(name, "")))
 
 
-def _bound(name: str, value: object) -> dict[str, Any]:
+def _bound(name: str, value: object, forgets: Sequence[str] = ()) -> dict[str, Any]:
     key = f"url-{name}"
     st.session_state[key] = value
-    return {"key": key, "on_change": lambda: set_parameter(name, st.session_state[key])}
+
+    def write() -> None:
+        set_parameter(name, st.session_state[key])
+        for other in forgets:
+            set_parameter(other, None)
+
+    return {"key": key, "on_change": write}
 
 
 def _resolve(link: str) -> tuple[str, dict[str, list[str]]]:
