@@ -1,7 +1,5 @@
 """The queue of flags, and the reader's review of the one on screen."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from bve_core.analysis.mismatches import KINDS
@@ -25,8 +23,7 @@ _LONGEST_NOTE = 2000
 
 
 def show_queue(page: Page) -> None:
-    page.query = TrialQuery(mismatch="yes")
-    if not count_trials(page.db, page.filters, page.query) and "trial" not in st.query_params:
+    if not count_trials(page.db, page.filters, TrialQuery(mismatch="yes")) and "trial" not in st.query_params:
         return
     # A report cannot step through a queue, so it gets the head of it as a table.
     page.blocks += strongest_flags(page.db, page.filters)
@@ -35,7 +32,7 @@ def show_queue(page: Page) -> None:
         kind = url.selectbox("Kind", "kind", KINDS)
     with reviews:
         review = url.selectbox("Review", "review", ["unreviewed", "confirmed", "dismissed"])
-    page.query = replace(page.query, mismatch=kind or "yes", review=review)
+    page.query = TrialQuery(mismatch=kind or "yes", review=review)
     _forget_trial_when_queue_changes(page)
     with steps:
         text.show("The queue, strongest flag first", "title")
@@ -84,6 +81,8 @@ def _show_review(db: Database, trial: TrialDetail) -> None:
     locked, note_key = is_read_only(), f"review-note-{trial.id}"
 
     def save(**changes: str | None) -> None:
+        if is_read_only():
+            return
         # A note and a click can arrive together, so each is laid over what is stored by then.
         try:
             stored = recall(db.results).reviews.get((review.run_id, review.trial), review)

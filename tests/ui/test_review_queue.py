@@ -43,3 +43,19 @@ def test_failed_trials_alone_say_what_to_do(bve, server, corpus, quick_retries):
     model = ("--model", "openai/down", "--base-url", server.url("openai"))
     bve("run", "--cases", corpus, *model, "--mode", "free", "--limit", 1, code=1)
     assert "finish a run that failed" in words(open_page())
+
+
+def test_with_nothing_flagged_every_trial_can_be_exported(bve, monkeypatch, tmp_path):
+    import_answers(bve, monkeypatch, tmp_path, [("ship", "ship", "ship", None)] * 3)
+    queries = []
+    monkeypatch.setattr("bve_core.ui.frame.view_menu", lambda *given: queries.append(given[-1]))
+    open_page()
+    assert queries[-1].mismatch is None
+
+
+def test_a_click_that_arrives_once_the_app_is_read_only_saves_nothing(bve, monkeypatch, tmp_path):
+    import_answers(bve, monkeypatch, tmp_path)
+    app = open_page()
+    monkeypatch.setenv(READ_ONLY, "1")
+    button(app, "Confirm").click().run()
+    assert "Not reviewed yet." in words(app)
