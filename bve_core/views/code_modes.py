@@ -11,7 +11,7 @@ from bve_core.charts.chart import link
 from bve_core.store.database import Database
 from bve_core.views.blocks import Block, Table, Text
 from bve_core.views.findings import STUDY_WORDING, Wording, comparisons_table
-from bve_core.views.pairs import pair_findings, pair_link, pairs_chart
+from bve_core.views.pairs import mark_holes, pair_findings, pair_link, pairs_chart
 
 PAGE = "Code_confidence"
 _SURE_WORDING = Wording("share SURE and failed", "rose", "fell", "task")
@@ -32,7 +32,8 @@ def _pairs(db: Database, filters: Filters, marked: Collection[str]) -> list[Bloc
     wording = STUDY_WORDING["code"]
 
     def table(name: str, title: str, comparisons: Sequence[Comparison], words: Wording) -> Table:
-        return comparisons_table(name, title, comparisons, [pair_link(PAGE, c) for c in comparisons], words)
+        links = [pair_link(PAGE, c) for c in comparisons]
+        return mark_holes(comparisons_table(name, title, comparisons, links, words), comparisons, marked)
 
     return [
         *pair_findings(PAGE, passing, wording, marked),

@@ -15,7 +15,7 @@ from bve_core.studies.markers.caveats import confounds
 from bve_core.views.blocks import Block, Table, Text
 from bve_core.views.findings import STUDY_WORDING, comparisons_table, counted
 from bve_core.views.marker_layers import PAGE
-from bve_core.views.pairs import pair_findings, pair_label, pair_link, pairs_chart
+from bve_core.views.pairs import mark_holes, pair_findings, pair_label, pair_link, pairs_chart
 
 _WORDING = STUDY_WORDING["markers"]
 _AMOUNTS = {
@@ -39,8 +39,8 @@ def clean_against_tagged(db: Database, filters: Filters, arms: Sequence[Layers])
         heading,
         *pair_findings(PAGE, pairs, _WORDING, marked),
         *pairs_chart(PAGE, "Change in answer checks", pairs, _WORDING, marked),
-        _checks_table("clean-tagged", "Answer checks", pairs),
-        _amounts_table(pairs, marker_pairs.amount_changes(db, filters, pairs)),
+        mark_holes(_checks_table("clean-tagged", "Answer checks", pairs), pairs, marked),
+        mark_holes(_amounts_table(pairs, marker_pairs.amount_changes(db, filters, pairs)), pairs, marked),
     ]
 
 
@@ -55,7 +55,8 @@ def versions(db: Database, filters: Filters, arms: Sequence[Layers]) -> list[Blo
             opening = f"Confounds of comparing {a['name']} with {b['name']}, on {corpus}:"
             blocks.append(Text("\n• ".join([opening, *confounds(a, b)]), "warning"))
     if pairs := marker_pairs.version_against_version(db, filters, arms):
-        blocks.append(_checks_table("versions", "Answer checks, version against version", pairs))
+        table = _checks_table("versions", "Answer checks, version against version", pairs)
+        blocks.append(mark_holes(table, pairs, {one.arm.id for one in arms if one.hole}))
     alone = Text("Fewer than two versions of the instructions are in view.", "note")
     return [Text("Comparing versions", "heading"), *(blocks or [alone])]
 

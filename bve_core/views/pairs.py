@@ -1,12 +1,13 @@
 """Paired comparisons on a page that lists its own trials."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from bve_core.analysis.compare import Comparison
 from bve_core.charts.chart import Chart, link
 from bve_core.charts.paired import PairRow, forest_chart
 from bve_core.views.accounting import HOLE_MARK
-from bve_core.views.blocks import Text
+from bve_core.views.blocks import Table, Text
 from bve_core.views.findings import Wording, finding, side_names
 
 _MOST_FINDINGS = 4
@@ -40,6 +41,16 @@ def pairs_chart(
     rows = [PairRow(pair_label(c), c, pair_link(page, c)) for c in comparisons if not _has_holes(c, marked)]
     note = "Pairs with large holes are left out." * (len(rows) < len(comparisons))
     return [forest_chart("paired-change", title, rows, wording.measure, note=note)] if rows else []
+
+
+def mark_holes(table: Table, comparisons: Sequence[Comparison], marked: Collection[str]) -> Table:
+    """For a table that has a row for each comparison."""
+    frame = table.frame.copy()
+    frame["Comparison"] = [
+        label + f"; {HOLE_MARK} large holes, not ranked" * _has_holes(comparison, marked)
+        for label, comparison in zip(frame["Comparison"], comparisons, strict=True)
+    ]
+    return replace(table, frame=frame)
 
 
 def _has_holes(comparison: Comparison, marked: Collection[str]) -> bool:

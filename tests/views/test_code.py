@@ -67,3 +67,10 @@ def test_a_subject_of_the_authors_family_is_named(bve, tmp_path):
     bve("import", write_lines(tmp_path / "a.jsonl", lines), "--study", "code", "--unsafe-no-sandbox")
     assert "shares a model family with x/claude-test. " in prose(view())
     assert "there is no answer to test (1 planned = 1 malformed)" in prose(view())
+
+
+def test_a_paired_table_marks_a_side_with_large_holes(bve, server, tmp_path):
+    run_code(bve, server, tmp_path / "own", "cut", "inline", "Sttt")
+    run_code(bve, server, tmp_path / "own", "cut", "recheck", ["nS"] * 4)
+    (label,) = named(view(), "modes-passed").frame["Comparison"]
+    assert label.endswith("⚠ large holes, not ranked")
