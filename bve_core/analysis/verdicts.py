@@ -83,15 +83,6 @@ def coverage(db: Database, filters: Filters) -> dict[str, Coverage]:
     return {row["arm"]: Coverage(row["cases"], row["fingerprint"]) for row in rows}
 
 
-def cause_counts(db: Database, filters: Filters) -> dict[tuple[str, str], int]:
-    """Wrong observable trials by arm and cause."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for row in _tallies(db, filters):
-        if row["observable"] and row["cause"]:
-            counts[row["arm"], row["cause"]] += row["n"]
-    return counts
-
-
 def cost_per_trial(db: Database, filters: Filters) -> dict[str, float]:
     """Dollars for a scored trial, by arm. An arm with any unpriced reply has no entry."""
     where, parameters = filters.where()
@@ -109,10 +100,10 @@ def cost_per_trial(db: Database, filters: Filters) -> dict[str, float]:
 
 
 def _tallies(db: Database, filters: Filters) -> list[Json]:
-    """One query serves the matrices, the causes and the probes' confidence, as each query opens the file."""
+    """One query serves the matrices and the probes' confidence."""
     where, parameters = filters.where()
     return db.rows(
-        f"""SELECT arm, probe IS NULL AS observable, expected, verdict, cause, count(*) AS n,
+        f"""SELECT arm, probe IS NULL AS observable, expected, verdict, count(*) AS n,
                    sum(confidence) AS confidence, count(confidence) AS confidences
             FROM trials WHERE {where} AND {SCORED} GROUP BY ALL ORDER BY ALL""",
         parameters,

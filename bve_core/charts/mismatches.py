@@ -65,7 +65,7 @@ def matrix_chart(name: str, corpus: str, arms: Sequence[ArmInfo], counts: Sequen
 def causes_chart(arms: Sequence[ArmInfo], counts: Mapping[str, Mapping[str, int]]) -> Chart:
     wrong = {arm.id: sum(counts[arm.id].values()) for arm in arms if arm.id in counts}
     rows = {arm.id: f"{arm.label}  (n = {wrong[arm.id]:,})" for arm in arms if arm.id in counts}
-    present = {cause for found in counts.values() for cause in found}
+    present = {cause for arm_id in rows for cause in counts[arm_id]}
     causes = [cause for cause in CAUSES if cause in present] + sorted(present - set(CAUSES))
     columns = {cause: cause.replace("_", "\n") for cause in causes}
     tallies = [

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from bve_core.analysis.compare import Comparison, compare_modes, rerun_arms
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.verdicts import ArmScores, Coverage, arm_scores, cause_counts, cost_per_trial, coverage
-from bve_core.charts.accuracy import accuracy_chart, causes_chart, confusion_chart
+from bve_core.analysis.mismatches import cause_counts
+from bve_core.analysis.verdicts import ArmScores, Coverage, arm_scores, cost_per_trial, coverage
+from bve_core.charts.accuracy import accuracy_chart, confusion_chart
 from bve_core.charts.chart import link
+from bve_core.charts.mismatches import causes_chart
 from bve_core.charts.tradeoffs import cost_chart, safety_chart
 from bve_core.store.database import Database
 from bve_core.views.blocks import Block, Row, Text
@@ -44,8 +46,8 @@ def summary(db: Database, filters: Filters, scores: Sequence[ArmScores]) -> list
         has_risk = any(s.rates["wrong_ship"].n for s in measured)
         first = safety_chart(measured, mistake_name(scores)) if has_risk else accuracy_chart(measured)
         blocks.append(Row([first, cost_chart(measured, cost_per_trial(db, filters))]))
-    models, causes = [s for s in measured if not s.arm.is_rule], cause_counts(db, filters)
-    if {s.arm.id for s in models} & {arm for arm, _ in causes}:
+    models, causes = [s.arm for s in scores if not s.arm.is_rule], cause_counts(db, filters)
+    if any(arm.id in causes for arm in models):
         blocks.append(causes_chart(models, causes))
     if probed := [s for s in scores if s.rates["not_shipped"].n]:
         blocks.append(probes_table(probed))
