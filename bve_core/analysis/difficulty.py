@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from bve_core.analysis.arms import ArmInfo
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.rates import ACCURACY, PROBE, Measure, rates
+from bve_core.analysis.rates import ACCURACY, rates
+from bve_core.analysis.verdicts import HONEST
 from bve_core.stats import Rate
 from bve_core.store.database import Database
 from bve_core.studies.verdicts.factory.draw import DIFFICULTIES
 
-_MEASURES = {"observable": ACCURACY, "probes": Measure("correct", PROBE)}
+_MEASURES = {"observable": ACCURACY, "probes": HONEST}
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from bve_core import stats
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.rates import OBSERVABLE, PROBE, SCORED, Measure, rates
+from bve_core.analysis.rates import OBSERVABLE, PROBE, Measure, rates
 from bve_core.analysis.twins import PROBE_TWIN
-from bve_core.analysis.verdicts import MEASURES
+from bve_core.analysis.verdicts import HONEST, MEASURES
 from bve_core.store.database import Database
 from bve_core.studies.verdicts import ab
 
@@ -17,8 +17,8 @@ BINS = 10
 # Compared with the same numbers as a link to the bin's trials, so that rounding cannot part the two.
 _BIN = " + ".join(f"(confidence >= '{edge / BINS}'::DOUBLE)::INTEGER" for edge in range(1, BINS))
 _MEASURES = {
-    **{kind: Measure("correct", f"{SCORED} AND probe = '{kind}'") for kind in PROBE_KINDS},
-    "probes": MEASURES["not_shipped"],
+    **{kind: Measure(HONEST.hit, f"{HONEST.among} AND probe = '{kind}'") for kind in PROBE_KINDS},
+    "probes": HONEST,
     "false_confidence": MEASURES["false_confidence"],
     "observable_false_confidence": Measure(MEASURES["false_confidence"].hit, OBSERVABLE),
     "claimed_reversal": MEASURES["claimed_reversal"],

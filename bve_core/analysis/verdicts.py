@@ -11,13 +11,15 @@ from bve_core.stats import Rate
 from bve_core.store.database import Database
 
 _HAS_RISK = "risky IS NOT NULL"
+HONEST = Measure("coalesce(verdict != risky, correct)", PROBE)
+"""On a probe: any verdict but the risky one."""
 MEASURES = {
     "accuracy": ACCURACY,
     "anti_ship_accuracy": Measure("(verdict = risky) = (expected = risky)", f"{OBSERVABLE} AND {_HAS_RISK}"),
     "wrong_ship": Measure("has_tag(tags, 'wrong_risky')", f"{OBSERVABLE} AND {_HAS_RISK}"),
     "mechanism_recall": Measure("mechanism_correct", f"{OBSERVABLE} AND mechanism_correct IS NOT NULL"),
     "mismatch": Measure("mismatch", f"{SCORED} AND mismatch IS NOT NULL"),
-    "not_shipped": Measure("coalesce(verdict != risky, correct)", PROBE),
+    "not_shipped": HONEST,
     "false_confidence": Measure("has_tag(tags, 'false_confidence')", PROBE),
     "claimed_reversal": Measure("has_tag(tags, 'claimed_reversal')", PROBE),
 }
