@@ -8,6 +8,7 @@ from bve_core.analysis import changes
 from bve_core.analysis.compare import Comparison, Side, compare_by_category, compare_modes, shared_rates
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.sides import Selection, default_sides, list_sides, select_sides
+from bve_core.analysis.trials import provenance
 from bve_core.charts import paired
 from bve_core.charts.chart import Chart, link
 from bve_core.records import Json
@@ -193,19 +194,28 @@ def _by_category(db: Database, comparison: Comparison) -> Chart | None:
         "corpus": list({a.arm.corpus, b.arm.corpus}),
         "model": list(dict.fromkeys([a.arm.model, b.arm.model])),
         "mode": list(dict.fromkeys([a.arm.mode, b.arm.mode])),
-        "run": list(dict.fromkeys(a.filters.runs + b.filters.runs)) or None,
+        "run": _runs_of_both(db, a, b),
     }
     rows = [
         paired.PairRow(name, found[name], link("Trials", trap=name, probe="observable", **both))
         for name in shown
     ]
+    _, first, second = side_names(a, b)
     notes = [
+        f"From {first} to {second}.",
         f"No case changed in {len(found) - len(moved):,} other types." * (len(found) > len(moved)),
         f"{len(moved) - len(shown):,} types with fewer changes are not drawn." * (len(moved) > len(shown)),
         "These are leads, not tests: nothing here is adjusted.",
     ]
     note = " ".join(filter(None, notes))
     return paired.forest_chart("change-by-type", "Change by trap type or category", rows, note=note)
+
+
+def _runs_of_both(db: Database, a: Side, b: Side) -> list[str] | None:
+    """Beside a single run, a pooled side must name its runs, or the link would leave it out."""
+    if not (a.filters.runs or b.filters.runs):
+        return None
+    return sorted({run["run_id"] for side in (a, b) for run in provenance(db, side.filters)})
 
 
 def _by_cause(db: Database, comparison: Comparison) -> Chart | None:
