@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bve_core.analysis.filters import Filters
@@ -35,12 +36,16 @@ class ArmInfo:
 
     @property
     def counts_text(self) -> str:
-        parts = " + ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
-        return f"{self.planned:,} planned = {parts}"
+        return planned_text(self.counts)
 
     @property
     def is_rule(self) -> bool:
         return is_rule(self.model)
+
+
+def planned_text(counts: Mapping[Status, int], what: str = "planned") -> str:
+    parts = " + ".join(f"{count:,} {status}" for status, count in counts.items() if count)
+    return f"{sum(counts.values()):,} {what} = {parts}"
 
 
 def settings_text(settings: Json) -> str:

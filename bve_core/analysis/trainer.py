@@ -1,6 +1,5 @@
 """The trainer's cases, and the reader's score beside the models'."""
 
-import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from bve_core import stats
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.rates import SCORED
+from bve_core.analysis.reruns import stored_cases
 from bve_core.analysis.trials import answers_to_case
 from bve_core.records import Case, CorpusInfo, Json, Run, content_hash
 from bve_core.store.database import Database
@@ -77,8 +77,7 @@ def deal(db: Database, corpora: Sequence[str] = ()) -> Deck:
     hashes = choose(candidates)
     if not hashes:
         return _default_deck()
-    rows = db.rows(f"SELECT * FROM cases WHERE case_hash IN ({', '.join('?' * len(hashes))})", hashes)
-    stored = {row["case_hash"]: _case(row) for row in rows}
+    stored = {case.hash: case for case in stored_cases(db, hashes)}
     return Deck(corpus, tuple(stored[case_hash] for case_hash in hashes))
 
 
@@ -156,12 +155,6 @@ def rival_answers(db: Database, filters: Filters, deck: Deck, position: int) -> 
 def _on_deck(filters: Filters, deck: Deck) -> Filters:
     """A filter on type or difficulty would score the models on fewer cases than the reader."""
     return filters.but(corpora=(deck.corpus.name,), categories=(), difficulties=())
-
-
-def _case(row: Json) -> Case:
-    scoring = {name: row[name] for name in ("expected", "category", "cluster", "probe", "difficulty")}
-    shown, truth = json.loads(row["shown"]), json.loads(row["truth"])
-    return Case(id=row["case_id"], hash=row["case_hash"], shown=shown, truth=truth, **scoring)
 
 
 @cache

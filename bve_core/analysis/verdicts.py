@@ -68,13 +68,13 @@ def arm_scores(db: Database, filters: Filters) -> list[ArmScores]:
 
 
 @dataclass(frozen=True)
-class Coverage:
+class CaseSet:
     cases: int
     fingerprint: int
     """Equal for arms that have scored the same cases."""
 
 
-def coverage(db: Database, filters: Filters) -> dict[str, Coverage]:
+def case_sets(db: Database, filters: Filters) -> dict[str, CaseSet]:
     """For each arm with a scored trial."""
     where, parameters = filters.where()
     rows = db.rows(
@@ -82,7 +82,7 @@ def coverage(db: Database, filters: Filters) -> dict[str, Coverage]:
             FROM (SELECT DISTINCT arm, case_hash FROM trials WHERE {where} AND {SCORED}) GROUP BY arm""",
         parameters,
     )
-    return {row["arm"]: Coverage(row["cases"], row["fingerprint"]) for row in rows}
+    return {row["arm"]: CaseSet(row["cases"], row["fingerprint"]) for row in rows}
 
 
 def cost_per_trial(db: Database, filters: Filters) -> dict[str, float]:

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from bve_core import stats
-from bve_core.analysis.arms import ArmInfo, list_arms, settings_text
+from bve_core.analysis.arms import ArmInfo, list_arms, planned_text, settings_text
 from bve_core.analysis.coverage import coverage, with_runs
 from bve_core.analysis.filters import Filters, damage, describe, refusals
 from bve_core.analysis.pairing import mode_pairs
 from bve_core.analysis.trials import provenance
 from bve_core.records import STATUSES, UNSCORED, Json
 from bve_core.store.database import Database
+from bve_core.views.findings import counted
 
 SMALL_N = 100
 _MOST_NAMES, _MOST_SOURCES, _LONGEST_SOURCE = 6, 5, 400
@@ -43,7 +44,7 @@ def caption(db: Database, filters: Filters, other_runs: Collection[str] = ()) ->
         for obtained, names in by_origin.items()
     ]
     if more := sum(map(len, list(by_origin.values())[_MOST_SOURCES:])):
-        sources[_MOST_SOURCES:] = [f"And {_count(more, 'more run')}, listed in the view's report."]
+        sources[_MOST_SOURCES:] = [f"And {counted(more, 'more run')}, listed in the view's report."]
     arms = list_arms(db, drawn_on)
     corpora, models = _listed(arm.corpus for arm in arms), _listed(arm.model for arm in arms)
     # Without its arms, a block may leave out some of the filtered models, so none is named.
@@ -57,11 +58,10 @@ def methods(db: Database, filters: Filters) -> str:
     if not arms:
         return "No trials match the filters."
     counts = {status: sum(arm.counts[status] for arm in arms) for status in STATUSES}
-    statuses = ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)
     settings = "; ".join(dict.fromkeys(settings_text(arm.settings) for arm in arms if arm.settings))
     facts = [
-        f"The results cover {_count(sum(counts.values()), 'planned trial')} ({statuses}) "
-        f"from {_count(len(provenance(db, filters)), 'run')}.",
+        f"The results cover {counted(len(provenance(db, filters)), 'run')}: "
+        f"{planned_text(counts, 'trials planned')}.",
         f"Corpora: {_listed((arm.corpus for arm in arms), 20)}.",
         f"Models: {_listed((arm.model for arm in arms), 20)}.",
         f"Modes: {_listed((arm.mode for arm in arms), 20)}.",
@@ -149,7 +149,3 @@ def _listed(names: Iterable[str], most: int = _MOST_NAMES) -> str:
 def _shortened(text: str) -> str:
     text = " ".join(text.split())
     return f"{text[:_LONGEST_SOURCE]}…" if len(text) > _LONGEST_SOURCE else text.removesuffix(".") + "."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

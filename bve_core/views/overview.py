@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from bve_core.analysis.compare import Comparison, compare_modes, rerun_arms
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.mismatches import cause_counts
-from bve_core.analysis.verdicts import ArmScores, Coverage, arm_scores, cost_per_trial, coverage
+from bve_core.analysis.verdicts import ArmScores, CaseSet, arm_scores, case_sets, cost_per_trial
 from bve_core.charts.accuracy import accuracy_chart, confusion_chart
 from bve_core.charts.chart import link
 from bve_core.charts.mismatches import causes_chart
@@ -28,7 +28,7 @@ def build(db: Database, filters: Filters) -> list[Block]:
 
 
 def summary(db: Database, filters: Filters, scores: Sequence[ArmScores]) -> list[Block]:
-    comparisons, covered = compare_modes(db, filters), coverage(db, filters)
+    comparisons, covered = compare_modes(db, filters), case_sets(db, filters)
     if not covered:
         return [Text("No trial has been scored yet. The Runs page says why, and can resume.", "finding")]
     measured = [s for s in scores if s.rates["accuracy"].n]
@@ -116,8 +116,8 @@ def _rerun_warning(db: Database, filters: Filters) -> list[Text]:
     return [Text(text, "warning")] if rerun_arms(db, filters) else []
 
 
-def _coverage_warning(scores: Sequence[ArmScores], covered: Mapping[str, Coverage]) -> list[Text]:
-    sets: dict[str, set[Coverage]] = {}
+def _coverage_warning(scores: Sequence[ArmScores], covered: Mapping[str, CaseSet]) -> list[Text]:
+    sets: dict[str, set[CaseSet]] = {}
     for s in scores:
         if s.arm.id in covered:
             sets.setdefault(s.arm.corpus, set()).add(covered[s.arm.id])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from bve_core.analysis.arms import PROMPT_NOT_RECORDED, list_arms, settings_text
+from bve_core.analysis.arms import PROMPT_NOT_RECORDED, list_arms, planned_text, settings_text
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.runs import ATTEMPTS_SHOWN, RunInfo, corpus_hash, list_runs, run_attempts, run_notes
 from bve_core.charts.chart import link
@@ -111,14 +111,13 @@ def _attempt_row(call: Json) -> Json:
 
 def _summary(runs: Sequence[RunInfo]) -> str:
     counts = {status: sum(info.counts[status] for info in runs) for status in STATUSES}
-    parts = " + ".join(f"{count:,} {status}" for status, count in counts.items() if count)
     spent, unpriced = sum(info.cost or 0 for info in runs), sum(info.unpriced for info in runs)
     cost = f"Known cost: {cost_cell(spent)}; {unpriced:,} replies have no known cost" if unpriced else ""
     unfinished = sum(bool(info.unfinished) for info in runs)
     missing = f"{unfinished:,} {'run is' if unfinished == 1 else 'runs are'} unfinished."
     return (
         f"{len(runs):,} {'run' if len(runs) == 1 else 'runs'}: "
-        f"{sum(counts.values()):,} trials planned = {parts}. "
+        f"{planned_text(counts, 'trials planned')}. "
         f"{cost or f'Cost: {cost_cell(spent)}'}. {missing if unfinished else 'Nothing is missing.'}"
     )
 

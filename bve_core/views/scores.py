@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from bve_core.analysis.verdicts import ArmScores, Coverage
+from bve_core.analysis.verdicts import ArmScores, CaseSet
 from bve_core.charts.chart import link
 from bve_core.studies.verdicts import ab
 from bve_core.studies.verdicts.scoring import FALSE_CONFIDENCE
@@ -21,7 +21,7 @@ def mistake_name(scores: Sequence[ArmScores]) -> str:
     return "ships" if all(map(_is_ab, scores)) else f"{risky_name(scores)} verdicts"
 
 
-def scores_table(scores: Sequence[ArmScores], covered: Mapping[str, Coverage]) -> Table:
+def scores_table(scores: Sequence[ArmScores], covered: Mapping[str, CaseSet]) -> Table:
     risky = risky_name(scores)
     titles = {
         "accuracy": "Strict accuracy",

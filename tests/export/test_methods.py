@@ -25,7 +25,7 @@ def test_imported_answers_have_the_limits_of_their_filters(bve, corpus, tmp_path
     one = Filters(models=("a",))
     assert "Several comparisons" not in applying(one)
     assert "a · free (n = 3)" in applying(one)["Small n"]
-    assert "4 planned trials (4 answered) from 1 run" in methods(Database(), one)
+    assert "1 run: 4 trials planned = 4 answered" in methods(Database(), one)
     filters, source = caption(Database(), one)
     assert filters == "Filters: model: a."
     assert all(part in source for part in ("corpus shop", "Run first", "imported. Scripted."))
