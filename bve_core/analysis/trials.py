@@ -220,7 +220,7 @@ def provenance(db: Database, filters: Filters) -> list[Json]:
     """The runs behind the filtered trials, and how each was obtained."""
     where, parameters = filters.where()
     return db.rows(
-        f"""SELECT name, created, obtained, example, rerun, models, trials FROM runs JOIN (
+        f"""SELECT run_id, name, created, obtained, example, rerun, models, trials FROM runs JOIN (
                 SELECT run_id, list_sort(list(DISTINCT model)) AS models, count(*) AS trials
                 FROM trials WHERE {where} GROUP BY run_id
             ) USING (run_id) ORDER BY created""",
