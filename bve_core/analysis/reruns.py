@@ -116,6 +116,22 @@ def used_models(db: Database) -> list[str]:
     return [row["model"] for row in db.rows(sql) if row["model"]]
 
 
+def directly_used_models(db: Database) -> list[str]:
+    """The models and judges that earlier runs called at their provider's own address."""
+    rows = db.rows(
+        """SELECT DISTINCT unnest([model, settings ->> 'judge']) AS called, obtained
+           FROM run_arms JOIN runs USING (run_id) WHERE delivery <> 'import' AND NOT example"""
+    )
+    # Only `obtained` tells: an address that came from the environment is not in the header's base_url.
+    return sorted(
+        {
+            row["called"]
+            for row in rows
+            if row["called"] and f" to the {row['called'].partition('/')[0]} API." in row["obtained"]
+        }
+    )
+
+
 def used_modes(db: Database, corpus: CorpusInfo) -> list[str]:
     sql = "SELECT DISTINCT mode FROM run_arms WHERE study = ? AND corpus = ?"
     return [row["mode"] for row in db.rows(sql, [corpus.study, corpus.name])]

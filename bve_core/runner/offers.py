@@ -31,7 +31,8 @@ def has_key(provider: str) -> bool:
     return bool(os.environ.get(KEY_NAMES[provider], "").strip())
 
 
-def offers(corpus: CorpusInfo, used_models: Iterable[str]) -> list[Offer]:
+def offers(corpus: CorpusInfo, used_models: Iterable[str], used_directly: Iterable[str] = ()) -> list[Offer]:
+    """`used_directly` holds those of `used_models` that were called at their provider's own address."""
     found = [
         Offer(_servable(model, name), name, server.base_url)
         for name, server in load_config().endpoints.items()
@@ -39,6 +40,8 @@ def offers(corpus: CorpusInfo, used_models: Iterable[str]) -> list[Offer]:
     ]
     redirected = tuple(f"{provider}/" for provider in KEY_NAMES if endpoint(provider, None))
     found += [Offer(model) for model in used_models if model.startswith(redirected)]
+    keyed = tuple(f"{provider}/" for provider in KEY_NAMES if has_key(provider))
+    found += [Offer(model) for model in used_directly if model.startswith(keyed)]
     if has_key("anthropic"):
         found += [Offer(model) for model in Prices().models() if model.startswith("anthropic/")]
     found += [Offer(f"{RULE}/{name}") for name in get_study(corpus.study).baselines(corpus)]

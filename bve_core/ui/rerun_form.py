@@ -11,6 +11,7 @@ from bve_core.analysis.reruns import (
     Source,
     broken_cases,
     case_hashes,
+    directly_used_models,
     sources,
     stored_cases,
     used_models,
@@ -69,7 +70,7 @@ def _form(page: Page) -> None:
 
     # The choices start afresh from the originals whenever those change.
     key = content_hash([source.arms, source.corpus.name])
-    offered = offers(source.corpus, used_models(page.db))
+    offered = offers(source.corpus, used_models(page.db), directly_used_models(page.db))
     models = _choose_models(source, offered, key)
     modes = _choose_modes(page, source, cases[0], key)
     if modes is None:
