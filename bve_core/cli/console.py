@@ -11,7 +11,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 
 from bve_core.errors import InputError
-from bve_core.runner.estimate import Estimate, dollars
+from bve_core.money import dollars
+from bve_core.runner.estimate import Estimate
 from bve_core.runner.execute import Observer
 from bve_core.runner.state import RunState
 from bve_core.store.database import Database

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bve_core.money import dollars
 from bve_core.providers import is_rule
 from bve_core.providers.access import endpoint, is_local
 from bve_core.providers.base import DEFAULT_MAX_TOKENS
@@ -35,10 +36,6 @@ class Estimate:
         unknown = f"no price is known for {', '.join(self.unpriced)}" if self.unpriced else ""
         calls = f"{self.calls:,} call{'s' * (self.calls != 1)}"
         return f"{trials}, {calls}: {'; '.join(filter(None, (priced, unknown)))}."
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.4f}"
 
 
 def input_tokens(request: Request) -> int:

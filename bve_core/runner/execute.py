@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from bve_core.errors import InputError
+from bve_core.money import dollars
 from bve_core.providers.prices import Prices
 from bve_core.records import SUBJECT, Reply, Run
 from bve_core.runner.calls import LiveCalls
-from bve_core.runner.estimate import dollars
 from bve_core.runner.plan import cannot_resume, remote_models
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.state import RunState

@@ -5,9 +5,9 @@ import streamlit as st
 from bve_core.analysis.arms import PROMPT_NOT_RECORDED
 from bve_core.analysis.trials import Attempt, TrialDetail, answers_to_case, attempts, trial_id
 from bve_core.charts.chart import link
+from bve_core.money import dollars
 from bve_core.providers import is_rule
 from bve_core.records import Json
-from bve_core.runner.estimate import dollars
 from bve_core.store.database import Database
 from bve_core.studies.replies import json_objects
 from bve_core.studies.verdicts.mismatch import CAUSES

@@ -4,6 +4,7 @@ import pandas as pd
 
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.usage import TokenGap, Usage, token_gaps, usage
+from bve_core.money import dollars
 from bve_core.records import SUBJECT
 from bve_core.store.database import Database
 from bve_core.views.blocks import UNDEFINED, Table, Text
@@ -51,7 +52,7 @@ def cost_cell(cost: float | None, unpriced: int = 0) -> str:
         return "unknown"
     if cost is None:
         return UNDEFINED
-    known = f"${cost:,.2f}" if cost >= 0.1 or cost == 0 else f"${cost:.4f}"
+    known = dollars(cost)
     return f"{known}\nand {unpriced:,} of unknown cost" if unpriced else known
 
 
