@@ -42,10 +42,11 @@ def candidate_pairs(db: Database, filters: Filters) -> tuple[list[Pair], list[Pa
         if conditions(x) == conditions(y) and x.mode != y.mode and _matches_prompt_record(x, y, arms)
     ]
     if filters.study != "markers":
-        designed = [(x, y) for x, y in possible if (x.mode, y.mode) == ("free", "sgr")]
-        return designed, [(x, y) for x, y in possible if (x.mode, y.mode) != ("free", "sgr")]
+        built_for = [(x, y) for x, y in possible if (x.mode, y.mode) == ("free", "sgr")]
+        return built_for, [(x, y) for x, y in possible if (x.mode, y.mode) != ("free", "sgr")]
     known = designs(db, filters)
-    designed, others = [], []
+    designed: list[Pair] = []
+    others: list[Pair] = []
     for x, y in possible:
         first, second = known[x.id].mode_settings, known[y.id].mode_settings
         same_version = first.get("version") == second.get("version")

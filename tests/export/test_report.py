@@ -7,9 +7,9 @@ from bve_core.store.database import Database
 from support.studies import WRONG, run_code, run_markers
 
 
-def first_trial_report(filters):
+def first_trial_report(filters, **query):
     db = Database()
-    trial = load_trial(db, trial_id(list_trials(db, filters, TrialQuery(), 0, "case")[0]))
+    trial = load_trial(db, trial_id(list_trials(db, filters, TrialQuery(**query), 0, "case")[0]))
     return report_markdown(build_report("Trial", [], Origin(db, filters, trial)))
 
 
@@ -22,8 +22,10 @@ def test_a_code_trial_has_its_code_and_failed_tests(bve, server, tmp_path):
 
 def test_a_marked_trial_has_its_segments_and_findings(bve, server):
     run_markers(bve, server)
-    report = first_trial_report(Filters("markers", modes=("tagged-v1",)))
-    assert all(text in report for text in ("| 1 | In 15 days. |", "not its words", "contradicted"))
+    report = first_trial_report(Filters("markers", modes=("tagged-v1",)), case="hard-reset")
+    assert "| 1 | No. |" in report
+    assert "| conclusion first | compatible; too broad<br>" in report
+    assert "| omission of " in report
 
 
 def test_a_page_that_turns_to_one_run_states_both_scopes(bve, corpus):

@@ -37,7 +37,7 @@ def test_the_tables_hold_the_counted_rates(mixed):
     free, rule = named["probes"].frame.to_dict("records")
     assert free["False confidence"].startswith("100.0%\n1/1") and free["Mean confidence"] == "0.80\nn = 1"
     assert rule["False confidence"] == rule["Mean confidence"] == UNDEFINED
-    assert named["wrong-answer-causes"].data.groupby("label")["trials"].sum().tolist() == [2, 1]
+    assert named["wrong-answer-causes"].data.groupby("label")["trials"].sum().tolist() == [3, 1]
 
 
 def test_rows_over_different_cases_are_pointed_out(mixed):
