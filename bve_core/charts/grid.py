@@ -32,7 +32,7 @@ def grid(
     row_names: Sequence[str] = (),
     column_names: Sequence[str] = (),
 ) -> go.Figure:
-    """Texts are escaped here; a newline in one breaks the line. Names, if given, are shown in place of keys."""
+    """Texts are escaped here; a newline breaks the line. Names, if given, are shown in place of keys."""
 
     def shown(text: str) -> str:
         return plain(text).replace("\n", "<br>")

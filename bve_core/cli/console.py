@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
+from bve_core.analysis.arms import planned_text
 from bve_core.errors import InputError
 from bve_core.money import dollars
 from bve_core.runner.estimate import Estimate
@@ -64,12 +65,9 @@ def progress_bar() -> Iterator[Observer]:
 def finish(journal: Journal, state: RunState) -> None:
     """Says how the run ended, folds it into the database, and exits 1 if a trial failed."""
     counts, paid = state.counts(), journal.run.delivery != "import"
-    parts = " + ".join(f"{count:,} {status}" for status, count in counts.items() if count)
     unpriced = f"{state.unpriced_calls:,} calls of unknown cost" if state.unpriced_calls and paid else ""
     cost = " and ".join(filter(None, (dollars(state.spent) if state.spent else "", unpriced)))
-    console.print(
-        f"{journal.run.name}: {journal.run.planned:,} planned = {parts}." + (f" {cost}." if cost else "")
-    )
+    console.print(f"{journal.run.name}: {planned_text(counts)}." + (f" {cost}." if cost else ""))
     if state.open_count():
         imported = journal.run.delivery == "import"
         command = "bve prompts --run {!r}" if imported else "bve run --name {!r} --resume"

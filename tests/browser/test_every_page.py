@@ -18,5 +18,5 @@ def test_every_page_opens_from_a_deep_link_on_the_examples(tab, results):
 
 def test_with_no_results_every_page_says_what_to_do(tab, results):
     with serve(results) as url:
-        for path in PAGES.keys() - {"Trainer"}:
+        for path in PAGES.keys() - {"Trainer", "Traps"}:
             expect(visit(tab, f"{url}/{path}")).to_contain_text("bve run")

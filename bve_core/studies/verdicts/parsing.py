@@ -92,7 +92,7 @@ def _named_lines(text: str, labels: Labels, check_names: Sequence[str]) -> Json:
     opening = r"""(?:^[ \t#>*\d.-]{0,12}|[{,][ \t]{0,8}|(?<=[.!] )\**)["']?(?:final )?"""
     parts = re.split(rf"""{opening}({names})["'*]{{0,3}}[ \t]?:""", text, flags=re.IGNORECASE | re.MULTILINE)
     fields: Json = {}
-    verdicts = set()
+    verdicts: set[str | None] = set()
     for name, rest in zip(map(_key, parts[1::2]), parts[2::2], strict=True):
         value = rest.strip(" \t\r\n*`'\",{}")
         if name in ("verdict", "mechanism", "confidence"):
