@@ -1,0 +1,41 @@
+import shutil
+
+import pytest
+
+from bve_core.analysis.trainer import deal
+from bve_core.config import APP_ROOT
+from bve_core.store.database import Database
+from bve_core.studies.verdicts.ab import TRAP_TYPES
+from bve_core.studies.verdicts.corpus import load_corpus
+
+EXAMPLES = APP_ROOT / "results" / "examples"
+
+
+@pytest.fixture
+def examples(results):
+    shutil.copytree(EXAMPLES, results / "runs")
+    return Database()
+
+
+def test_the_examples_are_finished_and_on_todays_cases(examples):
+    assert not examples.rows("SELECT run_id FROM trials WHERE status IN ('pending', 'failed') OR waiting")
+    rows = examples.rows("SELECT model, mode, case_hash, category FROM trials WHERE study = 'verdicts'")
+    assert {row["case_hash"] for row in rows} == {case.hash for case in load_corpus("standard").cases}
+    for mode in ("free", "sgr"):
+        strong = [row for row in rows if (row["model"], row["mode"]) == ("offline/claude", mode)]
+        assert len(strong) >= 200 and {row["category"] for row in strong} >= set(TRAP_TYPES)
+        assert {case.hash for case in deal(examples).cases} <= {row["case_hash"] for row in strong}
+        assert sum(row["model"].startswith("openai/") and row["mode"] == mode for row in rows) >= 40
+
+
+def test_the_examples_hold_todays_scores(examples, bve):
+    assert all(line.endswith(" 0 changed.") for line in bve("rescore").err.splitlines())
+
+
+def test_only_the_default_folder_shows_them(bve, monkeypatch, tmp_path):
+    assert bve("report", "--json").json() == []
+    monkeypatch.delenv("BVE_RESULTS")
+    monkeypatch.chdir(tmp_path)
+    assert {row["model"] for row in bve("report", "--json", "--study", "markers").json()} == {
+        "offline/claude"
+    }
