@@ -60,6 +60,10 @@ class Comparison:
     family: int = 1
     """How many comparisons Holm ran over."""
 
+    def interest(self) -> tuple[float, int]:
+        """Sorts the smallest p first, and of equals the one with more changed cases to read."""
+        return self.paired.p if self.paired else 1, -self.fixed - self.broken
+
     @property
     def significant(self) -> bool:
         """The test decides, never the interval."""

@@ -62,7 +62,7 @@ def default_sides(db: Database, filters: Filters) -> tuple[str, str] | None:
             if original.arm.id == rerun.arm.id and not original.chosen:
                 return original.id, rerun.id
     if family := compare_modes(db, filters):
-        first = min(family, key=lambda comparison: comparison.paired.p if comparison.paired else 1)
+        first = min(family, key=Comparison.interest)
         return first.a.id, first.b.id
     pairs = [(a, b) for position, a in enumerate(sides) for b in sides[position + 1 :]]
     if not pairs:

@@ -1,5 +1,6 @@
 """The commands, and how errors become exit codes."""
 
+import gc
 import sys
 
 import typer
@@ -32,6 +33,8 @@ cli.add_typer(markers.app, name="markers")
 
 
 def main() -> None:
+    # An SDK brings many objects, which the default threshold would walk again and again.
+    gc.set_threshold(50_000)
     try:
         cli(prog_name="bve")
     except InputError as error:

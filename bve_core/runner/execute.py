@@ -1,6 +1,7 @@
 """Playing the open trials of a run, many at once."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -123,24 +124,53 @@ async def _play_open(
     )
     errors: list[InputError] = []
 
+    unscored: deque[Callable[[], None] | None] = deque()
+    played = asyncio.Event()
+
+    @contextmanager
+    def stopping_on_error() -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            # Calls in flight are paid for, so they are left to arrive.
+            errors.append(error)
+            stopping.set()
+
+    def score_one() -> None:
+        if record_score := unscored.popleft():
+            with stopping_on_error():
+                record_score()
+        observer.on_trial(state)
+
+    async def score_meanwhile() -> None:
+        """One trial at a time, so that the next calls leave first and scoring fills the wait for them."""
+        while await played.wait():
+            played.clear()
+            while unscored:
+                score_one()
+                await asyncio.sleep(0)
+
     async def work() -> None:
         for trial in trials:
             if stopping.is_set() or out_of_money():
                 return
-            try:
-                await player.play(trial)
-            except InputError as error:
-                # Calls in flight are paid for, so they are left to arrive.
-                errors.append(error)
-                stopping.set()
-            observer.on_trial(state)
+            with stopping_on_error():
+                unscored.append(await player.play(trial))
+                played.set()
+            if len(unscored) > concurrency:
+                score_one()
             # Rules never wait, and Ctrl-C is delivered only at a wait.
             await asyncio.sleep(0)
 
     observer.on_start(journal.run.planned - state.open_count(), journal.run.planned)
-    async with asyncio.TaskGroup() as workers:
-        for _ in range(concurrency):
-            workers.create_task(work())
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            scorer = tasks.create_task(score_meanwhile())
+            await asyncio.wait([tasks.create_task(work()) for _ in range(concurrency)])
+            scorer.cancel()
+    finally:
+        while unscored:
+            score_one()
     if errors:
         raise errors[0]
 

@@ -42,7 +42,8 @@ class Player:
         self._instruments = self.study.instruments(run.settings)
         self._baselines = self.study.baselines(run.corpus)
 
-    async def play(self, trial: Trial) -> None:
+    async def play(self, trial: Trial) -> Callable[[], None] | None:
+        """Makes the calls, and returns the scoring that is left to do, if any."""
         state, settings = self.recorder.state, self.run.settings
         case, arm = state.cases[trial.case], self.run.arms[trial.arm]
         exchanges: list[Exchange] = []
@@ -76,9 +77,13 @@ class Player:
                 failure = Score(status="failed", detail={"error": str(error)})
                 self.recorder.score(trial.number, self.study.scorer_version, failure)
             if not waiting or trial.number in state.waiting:
-                return
-        score = score_trial(self.study, self.run, arm, case, exchanges)
-        self.recorder.score(trial.number, self.study.scorer_version, score, waiting=waiting)
+                return None
+
+        def record_score() -> None:
+            score = score_trial(self.study, self.run, arm, case, exchanges)
+            self.recorder.score(trial.number, self.study.scorer_version, score, waiting=waiting)
+
+        return record_score
 
     async def _exchange(self, question: Question, case: Case) -> Exchange:
         role, request = question.role, question.request

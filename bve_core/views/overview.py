@@ -64,7 +64,7 @@ def accounting(db: Database, filters: Filters, scores: Sequence[ArmScores]) -> l
 
 
 def _changes(comparisons: Sequence[Comparison]) -> list[Text]:
-    ranked = sorted(comparisons, key=lambda c: c.paired.p if c.paired else 1)
+    ranked = sorted(comparisons, key=Comparison.interest)
     texts = [Text(finding(c), "finding", comparison_link(c)) for c in ranked[:_MOST_FINDINGS]]
     if len(ranked) > _MOST_FINDINGS:
         texts.append(Text(f"Those with the smallest p. The table below has all {len(ranked)}.", "note"))
