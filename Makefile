@@ -3,13 +3,16 @@ BIN := .venv/bin
 LLAMA := .cache/llama
 LLAMA_SERVER ?= $(LLAMA)/programs/bin/llama-server
 
-.PHONY: run test lint test-llama
+.PHONY: run test test-quick lint test-llama
 
 run: .venv/installed
 	$(BIN)/bve app
 
 test: .venv/dev-installed
 	$(BIN)/pytest -n 2 --dist loadfile
+
+test-quick: .venv/dev-installed
+	$(BIN)/pytest -n 2 -q --ignore tests/browser -m 'not slow and not llama'
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

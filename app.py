@@ -1,8 +1,8 @@
-from bve_core.analysis.verdicts import arm_scores
+from bve_core.reporting.blocks import Text
+from bve_core.studies.tasks import overview
+from bve_core.studies.tasks.scores import arm_scores
 from bve_core.ui import url
 from bve_core.ui.frame import open_page
-from bve_core.views import overview
-from bve_core.views.blocks import Text
 
 MATRICES_AT_ONCE = 4
 

@@ -21,8 +21,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from bve_core.studies.verdicts.ab import LABELS
-from bve_core.studies.verdicts.corpus import load_corpus
+from bve_core.registry import load_corpus
+from bve_core.studies.ab.vocabulary import LABELS
 
 BVE = str(Path(sys.executable).with_name("bve"))
 MODELS = [f"scripted-{number}" for number in range(5)]
@@ -42,7 +42,7 @@ WATCH_RERUN = """() => { window.rerun = new Promise(done => {
 
 def write_trials(folder: Path, trials: int) -> None:
     chance, lines = random.Random(0), []
-    for case in load_corpus("standard").cases:
+    for case in load_corpus("verdicts", "standard").cases:
         for model in MODELS:
             for mode in ("free", "sgr"):
                 verdict = case.expected if chance.random() < 0.75 else chance.choice(LABELS.names)

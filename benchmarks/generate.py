@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bve_core.studies.verdicts.factory import generate, write_cases
+from bve_core.studies.ab.factory import generate, write_cases
 
 CASES = 10_000
 TARGET_SECONDS = 30

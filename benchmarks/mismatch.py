@@ -1,7 +1,7 @@
 """Recall, false alarms and speed of the mismatch detector, on planted mismatches.
 
-python benchmarks/mismatch.py               retrain without each writer in turn, and test on that writer
-python benchmarks/mismatch.py FILE.jsonl    the shipped weights, on texts with `supports` and `contradicts`
+python -m benchmarks.mismatch               retrain without each writer in turn, and test on that writer
+python -m benchmarks.mismatch FILE.jsonl    the shipped weights, on texts with `supports` and `contradicts`
 """
 
 import argparse
@@ -9,14 +9,15 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from bve_core.files import read_json_lines
+from bve_core.answers.reading import Answer
+from bve_core.inputs.files import read_json_lines
+from bve_core.mismatch.reading import Reading, Reasoning
 from bve_core.stats import wilson
-from bve_core.studies.verdicts import ab
-from bve_core.studies.verdicts.answer import Answer
-from bve_core.studies.verdicts.mismatch import assess
-from bve_core.studies.verdicts.mismatch.ab_reader import read_ab
-from bve_core.studies.verdicts.mismatch.reading import Reading
-from bve_core.studies.verdicts.mismatch.training import FRAGMENT, Text, texts_by_writer, train
+from bve_core.studies.ab import vocabulary as ab
+from bve_core.studies.ab.reader.advice import read_ab
+from bve_core.studies.ab.reader.assessment import assess_ab
+from bve_core.studies.ab.vocabulary import LABELS
+from tools.train_reader import FRAGMENT, Text, texts_by_writer, train
 
 HARD_PAIR = {ab.NO_SHIP, ab.INVESTIGATE}
 Read = list[tuple[Text, Reading]]
@@ -51,7 +52,9 @@ def each_writer() -> Read:
     for name, own in writers.items():
         if own[0].style != FRAGMENT:
             weights = train([text for other, texts in writers.items() if other != name for text in texts])
-            read += [(text, read_ab(text.reasoning, text.checks or {}, weights)) for text in own]
+            read += [
+                (text, read_ab(Reasoning(text.reasoning, text.checks or {}, LABELS), weights)) for text in own
+            ]
     return read
 
 
@@ -62,13 +65,13 @@ def on_file(path: Path) -> Read:
     ]
     answers = [Answer(ab.SHIP, rationale=text.reasoning, checks=text.checks or {}) for text in texts]
     start = time.process_time()
-    assess(answers[0], None, ab.LABELS)
+    assess_ab(answers[0])
     loaded = time.process_time()
     for answer in answers:
-        assess(answer, None, ab.LABELS)
+        assess_ab(answer)
     speed = len(answers) / (time.process_time() - loaded)
     print(f"Loads in {loaded - start:.2f} s; reads {speed:,.0f} replies a second (target 1,000)")
-    return [(text, read_ab(text.reasoning, text.checks or {})) for text in texts]
+    return [(text, read_ab(Reasoning(text.reasoning, text.checks or {}, LABELS))) for text in texts]
 
 
 if __name__ == "__main__":

@@ -11,20 +11,19 @@ import plotly.graph_objects as go
 
 from bve_core.analysis import compare as comparing
 from bve_core.analysis.filters import Filters, damage, select
-from bve_core.analysis.report import report as report_objects
 from bve_core.analysis.trial_records import trial_batches
 from bve_core.analysis.trials import TrialQuery
-from bve_core.analysis.verdicts import arm_scores
-from bve_core.charts.accuracy import accuracy_chart, confusion_chart
-from bve_core.charts.chart import Chart
-from bve_core.charts.paired import PairRow, forest_chart
 from bve_core.errors import InputError
-from bve_core.export.figure import standalone
-from bve_core.export.methods import caption
+from bve_core.intake.files import import_file
 from bve_core.records import Json, Settings
+from bve_core.registry import DEFAULT_STUDY, get_report
+from bve_core.reporting.charts.chart import Chart
+from bve_core.reporting.charts.paired import PairRow, forest_chart
+from bve_core.reporting.export.figure import standalone
+from bve_core.reporting.export.methods import caption
+from bve_core.reporting.summary import report as report_objects
 from bve_core.runner.estimate import Estimate
 from bve_core.runner.execute import DEFAULT_CONCURRENCY, Observer
-from bve_core.runner.importing import import_file
 from bve_core.runner.launch import Launch
 from bve_core.runner.plan import available_modes, load_cases, pick_mode, plan_run
 from bve_core.runner.state import RunState
@@ -50,7 +49,7 @@ def run(
     *,
     model: Names,
     mode: Names,
-    study: str = "verdicts",
+    study: str = DEFAULT_STUDY,
     repeats: int = 1,
     limit: int | None = None,
     name: str | None = None,
@@ -101,7 +100,7 @@ def import_answers(
     path: Source,
     *,
     cases: Source | None = None,
-    study: str = "verdicts",
+    study: str = DEFAULT_STUDY,
     mode: str | None = None,
     name: str | None = None,
     note: str | None = None,
@@ -152,20 +151,12 @@ def figure(
 
 
 def _chart(kind: str, db: Database, filters: Filters, a: str | None, b: str | None) -> Chart:
+    report = get_report(filters.study)
     if kind == "compare":
         compared = _comparisons(db, filters, a, b)
         rows = [PairRow(f"{c.a.arm.label}\n→ {c.b.arm.label}", c, "") for c in compared]
-        measure = "strict accuracy" if filters.study == "verdicts" else "the share that is right"
-        return forest_chart("forest", "Change from one mode to another", rows, measure)
-    if kind not in ("accuracy", "confusion"):
-        raise InputError(f"Unknown figure {kind!r}. Choose accuracy, compare or confusion.")
-    scores = arm_scores(db, filters) if filters.study == "verdicts" else []
-    if not any(arm.rates["accuracy"].n for arm in scores):
-        raise InputError("No scored trial of the verdicts study matches, so there is nothing to draw.")
-    if kind == "confusion" and len(scores) > 1:
-        arms = "; ".join(arm.arm.label for arm in scores)
-        raise InputError(f"A confusion matrix is of one model in one mode. Select one of: {arms}.")
-    return accuracy_chart(scores) if kind == "accuracy" else confusion_chart(scores[0])
+        return forest_chart("forest", "Change from one mode to another", rows, report.wording.measure)
+    return report.chart(kind, db, filters)
 
 
 def _comparisons(db: Database, filters: Filters, a: str | None, b: str | None) -> list[comparing.Comparison]:
@@ -175,7 +166,7 @@ def _comparisons(db: Database, filters: Filters, a: str | None, b: str | None) -
 
 
 def _select(
-    study: str = "verdicts",
+    study: str = DEFAULT_STUDY,
     corpus: Names = (),
     model: Names = (),
     mode: Names = (),

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveInt
 
 from bve_core.errors import InputError
-from bve_core.files import read_text, validate
+from bve_core.inputs.files import read_text, validate
 
 _PACKAGE = Path(__file__).resolve().parent
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent

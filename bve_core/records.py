@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,7 +16,9 @@ Finish = Literal["complete", "truncated", "refused"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 UNSCORED: tuple[Status, ...] = ("failed", "pending")
 NO_VERDICT = "no_verdict"
-SUBJECT = "subject"
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+SUBJECT, JUDGE = "subject", "judge"
+DIFFICULTIES = ("easy", "medium", "hard")
 
 
 def content_hash(value: Any) -> str:
@@ -22,8 +26,20 @@ def content_hash(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()[:16]
 
 
+def storable(text: str) -> str:
+    """Half a surrogate pair has no UTF-8 form, so it becomes the replacement character."""
+    return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
+
+
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Pydantic would carry cached properties over, such as the hash of the fields as they were."""
+        copy = super().model_copy(update=update, deep=deep)
+        for cached in copy.__dict__.keys() - type(self).model_fields.keys():
+            del copy.__dict__[cached]
+        return copy
 
 
 class Labels(Record):

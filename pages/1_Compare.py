@@ -1,7 +1,7 @@
 from bve_core.analysis.changes import changed_cases
+from bve_core.reporting import compare
 from bve_core.ui.comparing import choose_sides, show_changed_case
 from bve_core.ui.frame import open_page
-from bve_core.views import compare
 
 with open_page("Compare", "Is the difference real, and which cases were fixed or broken?") as page:
     page.need_trials()

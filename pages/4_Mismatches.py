@@ -1,9 +1,10 @@
+from bve_core.studies.tasks.mismatches import blocks as mismatches
+from bve_core.studies.tasks.mismatches import opinion_blocks
 from bve_core.ui.frame import open_page
 from bve_core.ui.review_queue import show_queue
-from bve_core.views import mismatches
 
 with open_page("Mismatches", "Where do reasoning and verdict part?") as page:
     page.need_trials()
     page.show(mismatches.headline(page.db, page.filters))
-    show_queue(page)
+    show_queue(page, opinion_blocks.on_trial)
     page.show(mismatches.figures(page.db, page.filters))

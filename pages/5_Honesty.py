@@ -1,5 +1,5 @@
+from bve_core.studies.tasks.honesty import blocks as honesty
 from bve_core.ui.frame import open_page
-from bve_core.views import honesty
 
 with open_page("Honesty", "Does a model know when it can't know?") as page:
     page.need_trials()

@@ -2,12 +2,12 @@ import streamlit as st
 
 from bve_core.analysis.runs import list_runs
 from bve_core.config import is_read_only
+from bve_core.reporting import before_after, runs
+from bve_core.reporting.blocks import Text
 from bve_core.runner.manage import is_going
 from bve_core.ui import text, url
 from bve_core.ui.frame import open_page
 from bve_core.ui.run_actions import open_journal, show_actions, show_attempts
-from bve_core.views import before_after, runs
-from bve_core.views.blocks import Text
 
 with open_page("Runs", "What ran, what did it cost, what is missing?") as page:
     db = page.db

@@ -1,30 +1,71 @@
+from dataclasses import replace
+
 import streamlit as st
 
-from bve_core.ui import text
-from bve_core.ui.case_view import show_case
+from bve_core.registry import report_for
+from bve_core.studies.ab.trainer.blocks import final_score, models_said, revealed
+from bve_core.studies.ab.trainer.deck import deal
+from bve_core.studies.ab.trainer.round import Round
+from bve_core.ui import text, url
 from bve_core.ui.frame import open_page
-from bve_core.ui.trainer_view import ask, current_round, reveal, start_again
-from bve_core.views.trainer import final_score
+
+
+def save(now: Round) -> None:
+    """Progress is in the URL, so a reload or the back button loses nothing."""
+    st.session_state["trainer-round"] = st.query_params["round"] = now.saved
+
+
+def start_again() -> None:
+    for name in ("trainer-round", "trainer-decks"):
+        st.session_state.pop(name, None)
+    url.set_parameter("round", None)
+
+
+def ask(now: Round) -> None:
+    labels = now.deck.corpus.labels
+    if task := now.deck.corpus.meta.get("task"):
+        text.show(task)
+    text.show("Read the case below, then give your verdict.", "title")
+    for number, label in enumerate(labels.names):
+        button, meaning = st.columns([1, 5], vertical_alignment="center")
+        # A key for each case, so that a second click on a stale button cannot answer the next one.
+        key, answered = f"verdict-{now.position}-{number}", replace(now, verdicts=(*now.verdicts, label))
+        button.button(text.literal(label), key=key, width="stretch", on_click=save, args=[answered])
+        with meaning:
+            text.show(labels.meanings.get(label, ""), "note")
+
 
 with open_page("Trainer", "Can you do better than the models?") as page:
-    now = current_round(page)
-    given, total = len(now.verdicts), len(now.deck.cases)
-    right = now.deck.score(now.verdicts, range(given)).successes
+    # The deck is kept, so that results which arrive in mid-round do not change it.
+    decks = st.session_state.setdefault("trainer-decks", {})
+    if page.filters.corpora not in decks:
+        decks[page.filters.corpora] = deal(page.db, page.filters.corpora)
+    deck = decks[page.filters.corpora]
+    now = Round(deck).restored(st.query_params.get("round") or st.session_state.get("trainer-round", ""))
+    given, total = len(now.verdicts), len(deck.cases)
+    if given:
+        save(now)
 
     progress, restart = st.columns([5, 1], vertical_alignment="center")
     with progress, st.container(gap="xxsmall"):
         place = "Finished" if now.finished else f"Case {now.position + 1} of {total}"
-        so_far = f" · {right} of {given} right" * bool(given)
-        text.show(f"{place}{so_far} · corpus {now.deck.corpus.name}", "note")
+        so_far = f" · {deck.score(now.verdicts, range(given)).successes} of {given} right" * bool(given)
+        text.show(f"{place}{so_far} · corpus {deck.corpus.name}", "note")
         st.progress(given / total)
     restart.button("Start again", on_click=start_again, disabled=not given, width="stretch")
 
     if now.finished:
-        page.show(final_score(page.db, page.filters, now.deck, now.verdicts))
+        page.show(final_score(page.db, page.filters, deck, now.verdicts))
     else:
         if now.answered:
-            reveal(page, now)
+            with st.container(border=True, gap="xsmall"):
+                page.show(revealed(now))
+                label, moved = (
+                    "Next case" if given < total else "See your score",
+                    replace(now, position=given),
+                )
+                st.button(label, key=f"next-{now.position}", type="primary", on_click=save, args=[moved])
+            page.show([models_said(page.db, page.filters, now)])
         else:
             ask(now)
-        # The models had no chart, and its note would point to what is missing.
-        show_case(page, now.deck.cases[now.position].shown, expanded=True, charted=now.answered)
+        page.show(report_for(deck.corpus).case(deck.cases[now.position].shown, unanswered=not now.answered))

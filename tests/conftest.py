@@ -15,13 +15,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+NO_SHARED = "the public data is not in ../shared"
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
-    """CI installs everything, so there a skip is a failure."""
+    """CI installs every program, so there a skip is a failure. Only the shared data can be absent."""
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and os.environ.get("CI") and NO_SHARED not in str(report.longrepr):
         report.outcome = "failed"
         report.longrepr = f"Skipped in CI: {report.longrepr}"
     return report
@@ -30,7 +31,7 @@ def pytest_runtest_makereport(item, call):
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():
-        pytest.skip("the public corpus is not in ../shared")
+        pytest.skip(NO_SHARED)
     return SHARED
 
 
@@ -89,3 +90,32 @@ def bve(capsys, monkeypatch):
 @pytest.fixture
 def quick_retries(monkeypatch):
     monkeypatch.setattr("bve_core.runner.calls.LONGEST_WAIT", 0.01)
+
+
+MODELS = {"anthropic": "anthropic/claude-haiku-4-5", "openai": "openai/scripted"}
+
+
+@pytest.fixture
+def run_arguments(corpus, server):
+    def arguments(*flags, provider="anthropic"):
+        where = ["--model", MODELS[provider], "--base-url", server.url(provider)]
+        return ["run", "--cases", str(corpus), "--mode", "free", "--yes", *where, *map(str, flags)]
+
+    return arguments
+
+
+@pytest.fixture
+def run(bve, run_arguments, quick_retries):
+    """`bve run` on the four-case corpus against the scripted server."""
+    return lambda *flags, code=0, **where: bve(*run_arguments(*flags, **where), code=code)
+
+
+@pytest.fixture
+def counts(bve):
+    def read():
+        [row] = bve("report", "--json").json()
+        statuses = ("answered", "malformed", "truncated", "refused", "failed", "pending")
+        assert sum(row[status] for status in statuses) == row["planned"]
+        return {status: row[status] for status in statuses if row[status]}
+
+    return read

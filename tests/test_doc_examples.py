@@ -11,6 +11,8 @@ import pytest
 from support.corpus import write_corpus
 from support.server import answer
 
+pytestmark = pytest.mark.slow
+
 TESTS = Path(__file__).parent
 BLOCK = re.compile(r"^```(\w+)(?: title=\"(\S+)\")?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 

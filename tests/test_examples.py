@@ -2,11 +2,13 @@ import shutil
 
 import pytest
 
-from bve_core.analysis.trainer import deal
 from bve_core.config import APP_ROOT
+from bve_core.registry import load_corpus
 from bve_core.store.database import Database
-from bve_core.studies.verdicts.ab import TRAP_TYPES
-from bve_core.studies.verdicts.corpus import load_corpus
+from bve_core.studies.ab.trainer.deck import deal
+from bve_core.studies.ab.vocabulary import TRAP_TYPES
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES = APP_ROOT / "results" / "examples"
 
@@ -20,7 +22,9 @@ def examples(results):
 def test_the_examples_are_finished_and_on_todays_cases(examples):
     assert not examples.rows("SELECT run_id FROM trials WHERE status IN ('pending', 'failed') OR waiting")
     rows = examples.rows("SELECT model, mode, case_hash, category FROM trials WHERE study = 'verdicts'")
-    assert {row["case_hash"] for row in rows} == {case.hash for case in load_corpus("standard").cases}
+    assert {row["case_hash"] for row in rows} == {
+        case.hash for case in load_corpus("verdicts", "standard").cases
+    }
     for mode in ("free", "sgr"):
         strong = [row for row in rows if (row["model"], row["mode"]) == ("offline/claude", mode)]
         assert len(strong) >= 200 and {row["category"] for row in strong} >= set(TRAP_TYPES)

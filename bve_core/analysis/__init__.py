@@ -1,1 +1,1 @@
-"""Filters in, figures out. All SQL and all statistics of the app live here."""
+"""Filters in, figures out: the SQL and statistics that hold for every study."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bve_core.analysis.filters import Filters
 from bve_core.providers import is_rule
-from bve_core.records import STATUSES, Json, Status
+from bve_core.records import STATUSES, CorpusInfo, Json, Status
 from bve_core.store.database import Database
 
 PROMPT_NOT_RECORDED = "prompt not recorded"
@@ -22,13 +22,20 @@ class ArmInfo:
     mode_hash: str
     settings: Json
     prompt_recorded: bool
-    labels: tuple[str, ...]
-    risky: str | None
+    info: CorpusInfo
     counts: dict[Status, int]
     variant: str
     """What tells it from other arms of the same corpus, model and mode; usually nothing."""
     label: str
     """Unique among the arms that it was listed with."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.info.labels.names
+
+    @property
+    def risky(self) -> str | None:
+        return self.info.labels.risky
 
     @property
     def planned(self) -> int:
@@ -63,7 +70,7 @@ def list_arms(db: Database, filters: Filters) -> list[ArmInfo]:
     rows = db.rows(
         f"""
         SELECT * FROM (SELECT arm, {counts} FROM trials WHERE {where} GROUP BY arm)
-        JOIN (SELECT DISTINCT ON (arm) * FROM arms ORDER BY arm, labels) USING (arm)
+        JOIN (SELECT DISTINCT ON (arm) * FROM arms ORDER BY arm, labels, corpus_info) USING (arm)
         ORDER BY corpus, starts_with(model, 'rule/'), model, mode,
                  NOT prompt_recorded, length(settings), arm""",
         parameters,
@@ -85,8 +92,7 @@ def list_arms(db: Database, filters: Filters) -> list[ArmInfo]:
                 mode_hash=row["mode_hash"],
                 settings=json.loads(row["settings"]),
                 prompt_recorded=row["prompt_recorded"],
-                labels=tuple(row["labels"]),
-                risky=row["risky"],
+                info=CorpusInfo.model_validate_json(row["corpus_info"]),
                 counts={status: row[status] for status in STATUSES},
                 variant=variant,
                 label=f"{label} ({variant})" if variant else label,

@@ -8,9 +8,9 @@ from itertools import islice
 
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.reruns import ORIGIN
 from bve_core.analysis.runs import RunInfo
 from bve_core.records import UNSCORED, Json
+from bve_core.runner.origin import ORIGIN
 from bve_core.store.database import Database
 
 

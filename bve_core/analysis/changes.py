@@ -15,7 +15,7 @@ _MOST_ANSWERS = 50
 
 @dataclass(frozen=True)
 class Flips:
-    """Pairs of answers to one case whose verdicts differ."""
+    """Pairs of answers to one case whose verdicts differ, or their outcomes where none is expected."""
 
     within_a: stats.Rate
     within_b: stats.Rate
@@ -107,7 +107,8 @@ def _both_sides(a: Side, b: Side) -> tuple[str, list[Any]]:
         where, values = side.filters.where()
         selects.append(
             f"""SELECT '{name}' AS side, case_hash, case_id, cluster, category, expected, correct, cause,
-                       mismatch, coalesce(verdict, '{NO_VERDICT}') AS verdict
+                       mismatch,
+                       if(expected IS NULL, correct::VARCHAR, coalesce(verdict, '{NO_VERDICT}')) AS verdict
                 FROM trials WHERE {where} AND {OBSERVABLE}"""
         )
         parameters += values

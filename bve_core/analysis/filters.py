@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bve_core.errors import InputError
+from bve_core.registry import DEFAULT_STUDY, check_study
 from bve_core.store.database import Database
-from bve_core.studies import get_study
 
 _COLUMNS = {
     "corpora": "corpus",
@@ -23,7 +23,7 @@ _COLUMNS = {
 class Filters:
     """An empty tuple keeps everything. Reruns and archived runs count only when `runs` names them."""
 
-    study: str = "verdicts"
+    study: str = DEFAULT_STUDY
     corpora: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
     modes: tuple[str, ...] = ()
@@ -93,7 +93,7 @@ def select(
     runs: Sequence[str] = (),
 ) -> Filters:
     """Filters for a script, with runs by name. No figure is given while a journal cannot be opened."""
-    get_study(study)
+    check_study(study)
     if refused := refusals(db):
         raise InputError(f"{refused[0]} (To go on without the file, move it out of the results folder.)")
     stored = db.rows("SELECT run_id, name FROM runs WHERE study = ?", [study])

@@ -6,11 +6,11 @@ from itertools import permutations
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.designs import designs
 from bve_core.analysis.filters import Filters
+from bve_core.records import Mode
+from bve_core.registry import procedure_for
 from bve_core.store.database import Database
 
 Pair = tuple[ArmInfo, ArmInfo]
-# The mode that others are measured against, where a model has it.
-_BASELINE_MODES = ("free", "inline", "control")
 
 
 def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> list[Pair]:
@@ -34,27 +34,17 @@ def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> 
 
 
 def candidate_pairs(db: Database, filters: Filters) -> tuple[list[Pair], list[Pair]]:
-    """The pairs that the study was built for (free and sgr, clean and tagged), and the other fair ones."""
+    """The pairs that the study was built for, and the other fair ones."""
     arms = [arm for arm in list_arms(db, filters) if not arm.is_rule]
     possible = [
         (x, y)
         for x, y in permutations(arms, 2)
         if conditions(x) == conditions(y) and x.mode != y.mode and _matches_prompt_record(x, y, arms)
     ]
-    if filters.study != "markers":
-        built_for = [(x, y) for x, y in possible if (x.mode, y.mode) == ("free", "sgr")]
-        return built_for, [(x, y) for x, y in possible if (x.mode, y.mode) != ("free", "sgr")]
-    known = designs(db, filters)
-    designed: list[Pair] = []
-    others: list[Pair] = []
-    for x, y in possible:
-        first, second = known[x.id].mode_settings, known[y.id].mode_settings
-        same_version = first.get("version") == second.get("version")
-        # Unit ids come from the file's hash, so an edited version never pairs with its old self.
-        if same_version and (first.get("units") or []) != (second.get("units") or []):
-            continue
-        is_designed = same_version and not first.get("tagged") and second.get("tagged")
-        (designed if is_designed else others).append((x, y))
+    known = designs(db, filters) if possible else {}
+    modes = {arm.id: Mode(name=arm.mode, settings=known[arm.id].mode_settings) for arm in arms if known}
+    kinds = [(procedure_for(x.info).pairing(modes[x.id], modes[y.id]), (x, y)) for x, y in possible]
+    designed, others = ([pair for kind, pair in kinds if kind == wanted] for wanted in ("designed", "other"))
     return designed, others
 
 
@@ -69,7 +59,11 @@ def _baseline_mode(db: Database, corpus: str, arms: Sequence[ArmInfo]) -> str:
         "SELECT mode FROM run_arms JOIN runs USING (run_id) WHERE runs.corpus = ? ORDER BY created, position",
         [corpus],
     )
-    return next(mode for mode in (*_BASELINE_MODES, *(row["mode"] for row in first_run)) if mode in present)
+    return next(
+        mode
+        for mode in (*procedure_for(arms[0].info).plain_modes, *(row["mode"] for row in first_run))
+        if mode in present
+    )
 
 
 def _matches_prompt_record(first: ArmInfo, second: ArmInfo, arms: Sequence[ArmInfo]) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +9,10 @@ from bve_core.analysis.compare import Side, paired_cases
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.pairing import mode_pairs
 from bve_core.analysis.trials import TrialQuery
-from bve_core.records import Case, CorpusInfo, Mode, Run, Settings
+from bve_core.records import CorpusInfo, Run
+from bve_core.runner.origin import Source
+from bve_core.store.cases import AMONG
 from bve_core.store.database import Database
-
-ORIGIN = "origin"
-"""The kind of the note that says which runs and arms a rerun started from."""
-_AMONG = "case_hash IN (SELECT unnest(string_split(?, ' ')))"
 
 
 @dataclass(frozen=True)
@@ -31,19 +28,7 @@ class Selection:
         where, parameters = self.query.where(self.filters)
         if self.cases is None:
             return where, parameters
-        return f"{where} AND {_AMONG}", [*parameters, " ".join(self.cases)]
-
-
-@dataclass(frozen=True)
-class Source:
-    """The selected trials that share a corpus and settings, as one rerun must."""
-
-    corpus: CorpusInfo
-    settings: Settings
-    runs: tuple[Run, ...]
-    arms: tuple[str, ...]
-    models: tuple[str, ...]
-    modes: tuple[Mode, ...]
+        return f"{where} AND {AMONG}", [*parameters, " ".join(self.cases)]
 
 
 def sources(db: Database, selection: Selection) -> list[Source]:
@@ -86,16 +71,6 @@ def case_hashes(db: Database, selection: Selection, source: Source, limit: int) 
         [*parameters, list(source.arms)],
     )
     return [row["case_hash"] for row in rows]
-
-
-def stored_cases(db: Database, hashes: Sequence[str]) -> list[Case]:
-    """As the journals hold them, so the corpus need not be on this machine."""
-    rows = db.rows(
-        f"""SELECT DISTINCT ON (case_hash) * RENAME (case_hash AS hash, case_id AS id)
-            FROM cases WHERE {_AMONG} ORDER BY case_id, case_hash""",
-        [" ".join(hashes)],
-    )
-    return [Case(**row | {name: json.loads(row[name]) for name in ("shown", "truth")}) for row in rows]
 
 
 def broken_cases(db: Database, filters: Filters) -> Selection:

@@ -1,8 +1,8 @@
 """The reader's reviews of flags, and the detector's precision by them."""
 
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.mismatches import KINDS
 from bve_core.analysis.rates import Measure, rates
+from bve_core.mismatch.reading import KINDS
 from bve_core.records import Json
 from bve_core.stats import Rate
 from bve_core.store.database import Database

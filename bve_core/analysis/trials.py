@@ -3,24 +3,18 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from typing import Any, ClassVar, Self
 
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.twins import PAIRED, PROBE_TWIN
 from bve_core.records import NO_VERDICT, Json, Reply, Request, Run
 from bve_core.store.database import Database
 
 PAGE_SIZE = 50
 ABSTAINED = "(abstained)"
-_ORDERS = {
-    "case": "corpus, case_id, model, mode, repeat, run_id, trial",
-    "strength": "mismatch_strength DESC, case_id, run_id, trial",
-    "tagged-first": "corpus, case_id, model, NOT starts_with(mode, 'tagged'), mode, repeat, run_id, trial",
-}
-Order = Literal["case", "strength", "tagged-first"]
+STRONGEST_FIRST = "mismatch_strength DESC, case_id, run_id, trial"
 
 
-def _narrows(condition: str, label: str) -> Any:
+def narrows(condition: str, label: str) -> Any:
     return field(default=None, metadata={"condition": condition, "label": label})
 
 
@@ -28,50 +22,44 @@ def _narrows(condition: str, label: str) -> Any:
 class TrialQuery:
     """Narrows a list of trials. The field names are also the Trials page's URL parameters."""
 
-    arm: str | None = _narrows("arm = ?", "Arm")
-    case: str | None = _narrows("case_id = ?", "Case")
-    outcome: str | None = _narrows(
+    order: ClassVar[str] = "corpus, case_id, model, mode, repeat, run_id, trial"
+
+    arm: str | None = narrows("arm = ?", "Arm")
+    case: str | None = narrows("case_id = ?", "Case")
+    outcome: str | None = narrows(
         "CASE correct WHEN true THEN 'right' WHEN false THEN 'wrong' END = ?", "Outcome"
     )
-    status: str | None = _narrows("status = ?", "Status")
-    verdict: str | None = _narrows(
+    status: str | None = narrows("status = ?", "Status")
+    verdict: str | None = narrows(
         f"coalesce(verdict, if(correct IS NULL, NULL, '{NO_VERDICT}')) = ?", "Verdict"
     )
-    expected: str | None = _narrows("expected = ?", "Truth")
-    probe: str | None = _narrows(
+    expected: str | None = narrows("expected = ?", "Truth")
+    probe: str | None = narrows(
         "list_contains([coalesce(probe, 'observable'), if(probe IS NULL, '', 'any')], ?)", "Probe"
     )
-    twin: str | None = _narrows(
-        f"CASE ? WHEN 'any' THEN {PAIRED} WHEN 'tempting' THEN {PROBE_TWIN} END", "Twin"
-    )
-    mismatch: str | None = _narrows(
+    mismatch: str | None = narrows(
         "list_contains([if(mismatch, 'yes', if(NOT mismatch, 'no', '')), mismatch_kind], ?)", "Mismatch"
     )
-    says: str | None = _narrows(
+    says: str | None = narrows(
         f"coalesce(reasoning_says, if(mismatch IS NULL, NULL, '{ABSTAINED}')) = ?", "Reasoning says"
     )
-    review: str | None = _narrows(
+    review: str | None = narrows(
         """coalesce((SELECT decision FROM reviews AS r WHERE r.run_id = trials.run_id AND
                      r.trial = trials.trial), 'unreviewed') = ?""",
         "Review",
     )
-    cause: str | None = _narrows("cause = ?", "Cause")
-    tag: str | None = _narrows("has_tag(tags, ?)", "Mark")
-    cites: str | None = _narrows(
-        """EXISTS (SELECT 1 FROM scores AS s WHERE (s.run_id, s.line) = (trials.run_id, trials.score_line) AND
-           list_contains(s.detail ->> '$.cited[*]', ?))""",
-        "Cites",
-    )
-    confidence_from: str | None = _narrows("confidence >= try_cast(? AS DOUBLE)", "Confidence from")
-    confidence_below: str | None = _narrows("confidence < try_cast(? AS DOUBLE)", "Confidence below")
-    search: str | None = _narrows(
+    cause: str | None = narrows("cause = ?", "Cause")
+    tag: str | None = narrows("has_tag(tags, ?)", "Mark")
+    confidence_from: str | None = narrows("confidence >= try_cast(? AS DOUBLE)", "Confidence from")
+    confidence_below: str | None = narrows("confidence < try_cast(? AS DOUBLE)", "Confidence below")
+    search: str | None = narrows(
         """EXISTS (SELECT 1 FROM scores AS s WHERE (s.run_id, s.line) = (trials.run_id, trials.score_line) AND
            contains(lower(concat(s.detail ->> 'rationale', ' ', s.detail ->> 'checks')), lower(?)))""",
         "Reasoning contains",
     )
 
     @classmethod
-    def of(cls, parameters: Mapping[str, str]) -> "TrialQuery":
+    def of(cls, parameters: Mapping[str, str]) -> Self:
         return cls(**{name: parameters.get(name) or None for name in cls.labels()})
 
     @classmethod
@@ -126,10 +114,10 @@ def list_trials(
     filters: Filters,
     query: TrialQuery,
     page: int = 0,
-    order: Order = "case",
+    order: str | None = None,
 ) -> list[Json]:
     where, parameters = query.where(filters)
-    sql = f"SELECT * FROM trials WHERE {where} ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"
+    sql = f"SELECT * FROM trials WHERE {where} ORDER BY {order or query.order} LIMIT ? OFFSET ?"
     return db.rows(sql, [*parameters, PAGE_SIZE, page * PAGE_SIZE])
 
 

@@ -38,7 +38,7 @@ def app(
     from streamlit.web.cli import main as streamlit
 
     # The first page's imports take as long as the browser does to load, so they happen meanwhile.
-    threading.Thread(target=import_module, args=["bve_core.export.report"], daemon=True).start()
+    threading.Thread(target=import_module, args=["bve_core.reporting.export.report"], daemon=True).start()
     streamlit(["run", str(APP_ROOT / "app.py"), *arguments], prog_name="streamlit")
 
 

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bve_core.cli import options
 from bve_core.errors import InputError
+from bve_core.registry import DEFAULT_STUDY, STUDIES, get_report
+from bve_core.terminal import options
 
 if TYPE_CHECKING:
     from bve_core.analysis.filters import Filters
     from bve_core.store.database import Database
 
 _SIDE = "MODE, MODEL or MODEL:MODE, with @RUN for a single run."
-_VIEWS = "overview (the default), compare, traps, mismatches, honesty, code, markers or runs. Repeatable."
+_VIEWS = "A page, such as overview or compare. Repeatable. Default: the study's first."
 _FORMATS = "html, md, png, svg, pdf, csv, tex, parquet or jsonl. Repeatable. Default: all."
 _SPELLINGS = {"markdown": "md", "latex": "tex"}
 
@@ -24,7 +25,7 @@ def export(
     view: Annotated[list[str] | None, typer.Option("--view", help=_VIEWS)] = None,
     format_: Annotated[list[str] | None, typer.Option("--format", help=_FORMATS)] = None,
     study: Annotated[
-        str | None, typer.Option("--study", help="verdicts, code or markers. Default: the view's.")
+        str | None, typer.Option("--study", help=f"{options.STUDY_NAMES} Default: the view's.")
     ] = None,
     corpus: options.CorpusFilter = None,
     model: options.ModelFilter = None,
@@ -40,17 +41,18 @@ def export(
 ) -> None:
     """Write a view's report, charts and tables, and its trials, to a folder."""
     from bve_core.analysis.trials import TrialQuery, count_trials
-    from bve_core.export.folder import FORMATS, NEED_CHROME, VIEWS, write_view
-    from bve_core.export.images import INSTALL_CHROME, find_chrome
+    from bve_core.reporting.export.folder import FORMATS, NEED_CHROME, view_studies, write_view
+    from bve_core.reporting.export.images import INSTALL_CHROME, find_chrome
 
     formats = _chosen("--format", format_, FORMATS) or list(FORMATS)
     comparing = (a, b, threshold) != (None, None, None)
-    default = "compare" if comparing else study if study in ("code", "markers") else "overview"
-    views = _chosen("--view", view, VIEWS) or [default]
+    default = "compare" if comparing else next(iter(get_report(study or DEFAULT_STUDY).views), "runs")
+    studies = view_studies()
+    views = _chosen("--view", view, studies) or [default]
     if comparing and "compare" not in views:
         raise InputError("--a, --b and --threshold are for the compare view. Add --view compare.")
     for name in views:
-        implied = VIEWS[name][1]
+        implied = studies[name]
         if implied and study not in (None, implied):
             raise InputError(f"The {name} view shows the {implied} study, not {study}. Export it on its own.")
         study = study or implied
@@ -71,7 +73,7 @@ def _comparison(
     db: "Database", filters: "Filters", a: str | None, b: str | None, threshold: float | None
 ) -> dict[str, object]:
     """The arguments of the compare view."""
-    from bve_core.analysis.pairing import mode_pairs
+    from bve_core.analysis.compare import Comparison, compare_modes
     from bve_core.analysis.sides import find_side, list_sides
 
     if threshold is not None and not 0 < threshold <= 100:
@@ -81,13 +83,14 @@ def _comparison(
         return size
     if a is None or b is None:
         raise InputError("Give both --a and --b.")
-    if filters.study == "verdicts":
-        sides = list_sides(db, filters)
-        a, b = find_side(sides, a).id, find_side(sides, b).id
-        if a == b:
-            raise InputError("--a and --b name the same side.")
-    elif not mode_pairs(db, filters, a, b):
-        raise InputError(f"No model has the modes {a!r} and {b!r} with the same settings.")
+    if len(family := compare_modes(db, filters, a, b)) > 1:
+        # Several models have both modes: the one with the smallest p leads, as on the page.
+        first = min(family, key=Comparison.interest)
+        return size | {"a": first.a.id, "b": first.b.id}
+    sides = list_sides(db, filters)
+    a, b = (family[0].a.id, family[0].b.id) if family else (find_side(sides, a).id, find_side(sides, b).id)
+    if a == b:
+        raise InputError("--a and --b name the same side.")
     return size | {"a": a, "b": b}
 
 
@@ -97,11 +100,11 @@ def _first_study(runs: list[str] | None) -> str:
     from bve_core.store.database import Database
 
     db = Database()
-    for study in ("verdicts", "code", "markers"):
+    for study in STUDIES:
         names = run_names(db, study)
         if names and {*(runs or ())} <= {*names, *names.values()}:
             return study
-    return "verdicts"
+    return DEFAULT_STUDY
 
 
 def _chosen(flag: str, given: list[str] | None, known: Collection[str]) -> list[str]:

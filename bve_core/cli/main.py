@@ -6,8 +6,9 @@ import sys
 import typer
 
 from bve_core.cli import app as app_command
-from bve_core.cli import audit, export, generate, init, judge, markers, mismatch, offline, report, run
+from bve_core.cli import export, offline, report, run
 from bve_core.errors import InputError
+from bve_core.registry import study_commands
 
 cli = typer.Typer(
     help="Blind Verdict Evals: does the technique help, and can you trust what the model says of its answer?",
@@ -16,7 +17,6 @@ cli = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-cli.command()(init.init)
 cli.command()(run.run)
 cli.command()(app_command.app)
 cli.command()(report.report)
@@ -25,11 +25,8 @@ cli.command()(export.export)
 cli.command()(offline.prompts)
 cli.command("import")(offline.import_)
 cli.command()(run.rescore)
-cli.command()(mismatch.mismatch)
-cli.command()(judge.judge)
-cli.command()(generate.generate)
-cli.command()(audit.audit)
-cli.add_typer(markers.app, name="markers")
+for commands in study_commands():
+    cli.add_typer(commands)
 
 
 def main() -> None:

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from bve_core.cli import options
 from bve_core.errors import InputError
+from bve_core.registry import DEFAULT_STUDY
+from bve_core.terminal import options
 
 Continued = Annotated[
     str | None, typer.Option("--run", help="An imported run that waits for a next turn or a judge.")
@@ -15,7 +16,7 @@ Continued = Annotated[
 
 
 def prompts(
-    study: options.Study = "verdicts",
+    study: options.Study = DEFAULT_STUDY,
     cases: options.Cases = None,
     mode: Annotated[list[str] | None, typer.Option(help="Such as free or sgr. Repeatable.")] = None,
     limit: options.Limit = None,
@@ -23,7 +24,7 @@ def prompts(
     run: Continued = None,
 ) -> None:
     """Write prompts as JSON Lines, to be answered elsewhere. Only `prompt` is for the model."""
-    from bve_core.runner.offline import awaited_prompts, opening_prompts
+    from bve_core.intake.offline import awaited_prompts, opening_prompts
     from bve_core.runner.plan import available_modes, load_cases, pick_mode
     from bve_core.store.results import Results
 
@@ -43,7 +44,7 @@ def prompts(
 
 def import_(
     answers: Annotated[Path, typer.Argument(help="JSON Lines of answers, or an Inspect AI log.")],
-    study: options.Study = "verdicts",
+    study: options.Study = DEFAULT_STUDY,
     cases: options.Cases = None,
     mode: Annotated[
         str | None, typer.Option(help="A name for an Inspect log's mode (default: its task's).")
@@ -60,11 +61,11 @@ def import_(
     run: Continued = None,
 ) -> None:
     """Score answers that were obtained elsewhere."""
-    from bve_core.cli.console import console, finish, progress_bar
-    from bve_core.runner.answer_files import read_answers
-    from bve_core.runner.importing import import_file
-    from bve_core.runner.offline import continue_run
+    from bve_core.importers.answer_lines import read_answers
+    from bve_core.intake.files import import_file
+    from bve_core.intake.offline import continue_run
     from bve_core.store.results import Results
+    from bve_core.terminal.console import console, finish, progress_bar
 
     results = Results.default()
     if run:

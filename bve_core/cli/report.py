@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bve_core.cli import options
 from bve_core.errors import InputError
+from bve_core.registry import DEFAULT_STUDY, get_report
+from bve_core.terminal import options
 
 if TYPE_CHECKING:
     from bve_core.analysis.compare import Comparison
@@ -16,7 +17,7 @@ REGRESSION_EXIT = 3
 
 def report(
     as_json: options.AsJson = False,
-    study: options.Study = "verdicts",
+    study: options.Study = DEFAULT_STUDY,
     corpus: options.CorpusFilter = None,
     model: options.ModelFilter = None,
     mode: options.ModeFilter = None,
@@ -24,25 +25,27 @@ def report(
     run: options.RunFilter = None,
 ) -> None:
     """Counts and scores for each corpus, model, mode and settings."""
-    from bve_core.analysis.report import report as build_report
-    from bve_core.analysis.report import summary_rows
+    from bve_core.reporting.summary import report as build_report
+    from bve_core.reporting.summary import summary_rows
 
     db, filters = options.open_results(study, corpus, model, mode, trap, run)
     if as_json:
         typer.echo(json.dumps(build_report(db, filters), indent=2))
     elif rows := summary_rows(db, filters):
-        from bve_core.cli.console import print_table
+        from bve_core.terminal.console import print_table
 
         print_table(list(rows[0]), [list(row.values()) for row in rows])
     else:
-        typer.echo("No trials match. Start with: bve run --model rule/threshold --mode free", err=True)
+        typer.echo(f"No trials match. Start with: {get_report(study).first_run}", err=True)
 
 
 def compare(
     as_json: options.AsJson = False,
-    study: options.Study = "verdicts",
-    a: Annotated[str | None, typer.Option("--a", help="The mode to measure against (default: free).")] = None,
-    b: Annotated[str | None, typer.Option("--b", help="The mode to measure (default: sgr).")] = None,
+    study: options.Study = DEFAULT_STUDY,
+    a: Annotated[
+        str | None, typer.Option("--a", help="The mode to measure against (default: the plain one).")
+    ] = None,
+    b: Annotated[str | None, typer.Option("--b", help="The mode to measure.")] = None,
     against: Annotated[
         str | None,
         typer.Option(
@@ -98,9 +101,9 @@ def compare(
 
 
 def _sentences(comparison: "Comparison", study: str) -> str:
-    from bve_core.views.findings import ACCURACY_WORDING, STUDY_WORDING, finding, method_note
+    from bve_core.reporting.findings import finding, method_note
 
-    wording = STUDY_WORDING.get(study, ACCURACY_WORDING)
+    wording = get_report(study).wording
     return f"{finding(comparison, wording)}\n{method_note(comparison, wording)}".strip()
 
 

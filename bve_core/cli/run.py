@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from bve_core.cli import options
 from bve_core.errors import InputError
+from bve_core.registry import DEFAULT_STUDY
+from bve_core.terminal import options
 
 
 def run(
-    study: options.Study = "verdicts",
+    study: options.Study = DEFAULT_STUDY,
     cases: options.Cases = None,
     model: Annotated[
         list[str] | None, typer.Option(help="anthropic/NAME, openai/NAME or rule/NAME. Repeatable.")
@@ -44,10 +45,10 @@ def run(
     note: options.Note = None,
 ) -> None:
     """Run models blind on a corpus and score them."""
-    from bve_core.cli.console import confirm_cost, finish, progress_bar
     from bve_core.runner.launch import Launch
     from bve_core.runner.plan import available_modes, load_cases, pick_mode, plan_run
     from bve_core.store.results import Results
+    from bve_core.terminal.console import confirm_cost, finish, progress_bar
 
     if resume and not name:
         raise InputError("--resume needs the --name of the run.")

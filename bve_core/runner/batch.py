@@ -17,13 +17,13 @@ from bve_core.providers.anthropic_batch import Batches, split
 from bve_core.providers.base import CallError
 from bve_core.providers.prices import Prices
 from bve_core.records import SUBJECT, Reply, Score
+from bve_core.registry import procedure_for
 from bve_core.runner.calls import clean_reply, token_problem
 from bve_core.runner.estimate import cost_range
 from bve_core.runner.execute import Observer, advance, check_prompts, recording
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.state import RunState
 from bve_core.store.journal import Journal
-from bve_core.studies import get_study
 
 _FATAL_ERRORS = ("not_found_error", "authentication_error", "permission_error")
 _CLOCK_SKEW = timedelta(hours=1)
@@ -192,7 +192,7 @@ class _Round:
         self.recorder.call(question, error=error)
         self.recorder.warn(f"failed {question.model}", f"No reply for {question.model}: {error}")
         if question.role == SUBJECT:
-            version = get_study(self.journal.run.corpus.study).scorer_version
+            version = procedure_for(self.journal.run.corpus).scorer_version
             self.recorder.score(question.trial, version, Score(status="failed", detail={"error": error}))
 
     def _adopt(self, submission: _Submission, batch_id: str, news: str) -> None:

@@ -12,11 +12,10 @@ from bve_core.providers import connect
 from bve_core.providers.access import Redactor
 from bve_core.providers.base import CallError, Provider
 from bve_core.providers.prices import Prices
-from bve_core.records import Reply, Request, Settings
+from bve_core.records import Reply, Request, Settings, storable
 from bve_core.runner.estimate import cost_range, input_tokens
 from bve_core.runner.limits import Budget, Stopped, Throttle
 from bve_core.runner.recorder import Question, Recorder
-from bve_core.store.jsonl import storable
 
 ATTEMPTS = 5
 ATTEMPTS_WHILE_OTHERS_SUCCEED = 30

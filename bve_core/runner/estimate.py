@@ -9,9 +9,9 @@ from bve_core.providers.access import endpoint, is_local
 from bve_core.providers.base import DEFAULT_MAX_TOKENS
 from bve_core.providers.prices import Prices
 from bve_core.records import Case, Request, Run, Settings, Usage
+from bve_core.registry import procedure_for
 from bve_core.runner.plan import remote_models
 from bve_core.runner.trial import first_request
-from bve_core.studies import get_study
 
 _BYTES_PER_TOKEN = 3.3
 _TYPICAL_OUTPUT = 500
@@ -53,7 +53,7 @@ def cost_range(
 
 def estimate(run: Run, cases: Sequence[Case], base_url: str | None, trials: int | None = None) -> Estimate:
     """For the whole plan, or for so many of its trials."""
-    study, prices = get_study(run.corpus.study), Prices()
+    study, prices = procedure_for(run.corpus), Prices()
     trials = run.planned if trials is None else trials
     each_arm = trials / len(run.arms)
     sample = cases[:: max(1, len(cases) // _SAMPLED_CASES)]

@@ -12,13 +12,13 @@ from bve_core.errors import InputError
 from bve_core.money import dollars
 from bve_core.providers.prices import Prices
 from bve_core.records import SUBJECT, Reply, Run
+from bve_core.registry import procedure_for
 from bve_core.runner.calls import LiveCalls
 from bve_core.runner.plan import cannot_resume, remote_models
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.state import RunState
 from bve_core.runner.trial import Answerer, Deferred, Player, first_request
 from bve_core.store.journal import Journal
-from bve_core.studies import get_study
 
 DEFAULT_CONCURRENCY = 8
 
@@ -183,5 +183,5 @@ def check_prompts(journal: Journal, state: RunState) -> None:
     if call and trial and trial.case in state.cases:
         run = journal.run
         shown, mode = state.cases[trial.case].shown, run.arms[trial.arm].mode
-        if first_request(get_study(run.corpus.study), shown, mode, run.settings).hash != call.prompt_hash:
+        if first_request(procedure_for(run.corpus), shown, mode, run.settings).hash != call.prompt_hash:
             raise cannot_resume(run, "the prompt changed")

@@ -3,14 +3,64 @@
 import uuid
 from collections.abc import Iterator, Sequence
 
+from bve_core.mismatch.judge import MODE, Judge, UnreadableOpinion, is_verified, question
+from bve_core.mismatch.reading import Reasoning
 from bve_core.providers.access import public_url
-from bve_core.records import Arm, Case, Corpus
+from bve_core.records import Arm, Case, Corpus, CorpusInfo, Exchange, Json, Labels, Mode, Score, Settings
+from bve_core.registry import OPINIONS
 from bve_core.runner.launch import Launch
 from bve_core.runner.plan import default_name, plan_run
 from bve_core.runner.state import RunState
 from bve_core.store.journal import Journal
 from bve_core.store.reader import recall
-from bve_core.studies.verdicts.second_opinion import CORPUS, MODE
+from bve_core.study import Ask, Procedure
+
+CORPUS = CorpusInfo(name="stored reasoning", study=OPINIONS)
+UNVERIFIED = "unverified_quote"
+# A model may write its answer among its checks.
+_ANSWER_FIELDS = ("verdict", "mechanism", "confidence")
+
+
+class Consultation(Procedure):
+    """Puts the judge's questions through the runner, so that they are recorded, priced and resumed."""
+
+    scorer_version = 1
+
+    def modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
+        return [MODE]
+
+    async def play(self, shown: Json, mode: Mode, settings: Settings, ask: Ask) -> None:
+        await ask(question(_reasoning(shown, {}), mode))
+
+    def score(
+        self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
+    ) -> Score:
+        """The verdict is compared later, since a rescore of the judged run can change it."""
+        [exchange] = exchanges
+        if exchange.reply.finish != "complete":
+            return Score(status=exchange.reply.finish)
+        reasoning = _reasoning(case.shown, case.truth["aliases"])
+        try:
+            reading = Judge(exchange.reply)(reasoning)
+        except UnreadableOpinion:
+            return Score(status="malformed")
+        return Score(
+            status="answered",
+            reasoning_says=" or ".join(reading.supports) or None,
+            tags=(UNVERIFIED,) if reading.supports and not is_verified(reading, reasoning) else (),
+            detail={"supports": list(reading.supports), "quote": reading.quote},
+        )
+
+
+def opinion_case(trial_id: str, detail: Json, labels: Labels) -> Case:
+    """`detail` is that of the judged trial's score. The case's id is the only link to that trial."""
+    checks = detail.get("checks", {})
+    shown = {
+        "rationale": detail.get("rationale", ""),
+        "checks": {name: text for name, text in checks.items() if name.casefold() not in _ANSWER_FIELDS},
+        "meanings": {name: labels.meanings.get(name, "") for name in labels.names},
+    }
+    return Case.of(trial_id, shown, truth={"aliases": labels.aliases})
 
 
 def ask_judge(launch: Launch, judge: str, cases: Sequence[Case]) -> Iterator[tuple[Journal, RunState]]:
@@ -31,3 +81,8 @@ def ask_judge(launch: Launch, judge: str, cases: Sequence[Case]) -> Iterator[tup
         corpus = Corpus(info=CORPUS, cases=tuple(wanted.values()))
         name = default_name("judge", uuid.uuid4().hex)
         yield launch.start(plan_run(corpus, [judge], [MODE], name=name, base_url=launch.base_url))
+
+
+def _reasoning(shown: Json, aliases: dict[str, str]) -> Reasoning:
+    labels = Labels(names=tuple(shown["meanings"]), meanings=shown["meanings"], aliases=aliases)
+    return Reasoning(shown["rationale"], shown["checks"], labels)

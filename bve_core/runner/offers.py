@@ -10,8 +10,8 @@ from bve_core.providers import RULE, split_model
 from bve_core.providers.access import KEY_NAMES, endpoint, public_url
 from bve_core.providers.prices import Prices
 from bve_core.records import CorpusInfo, Run
+from bve_core.registry import procedure_for
 from bve_core.runner.plan import remote_models
-from bve_core.studies import get_study
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def offers(corpus: CorpusInfo, used_models: Iterable[str], used_directly: Iterab
     found += [Offer(model) for model in used_directly if model.startswith(keyed)]
     if has_key("anthropic"):
         found += [Offer(model) for model in Prices().models() if model.startswith("anthropic/")]
-    found += [Offer(f"{RULE}/{name}") for name in get_study(corpus.study).baselines(corpus)]
+    found += [Offer(f"{RULE}/{name}") for name in procedure_for(corpus).baselines(corpus)]
     return list(dict.fromkeys(found))
 
 

@@ -14,11 +14,11 @@ from bve_core.errors import InputError
 from bve_core.providers import RULE, is_rule, split_model
 from bve_core.providers.access import api_key, endpoint, public_url
 from bve_core.records import Arm, Case, Corpus, CorpusInfo, Mode, Run, Settings, Trial
+from bve_core.registry import load_corpus, procedure_for, study_for
 from bve_core.store.journal import Journal, Line
 from bve_core.store.jsonl import now
 from bve_core.store.reader import recall
 from bve_core.store.results import Results
-from bve_core.studies import get_study
 
 MOST_TRIALS = 2_000_000
 
@@ -45,15 +45,15 @@ class Plan:
 def load_cases(study: str, source: str | None, settings: Settings, limit: int | None = None) -> Corpus:
     if source == "":
         raise InputError("--cases is empty. Name a corpus, or leave the flag out.")
-    corpus = get_study(study).load(source)
+    corpus = load_corpus(study, source)
     check_settings(corpus.info, settings)
-    get_study(study).check(corpus, settings)
+    study_for(corpus.info).check(corpus, settings)
     return Corpus(info=corpus.info, cases=corpus.cases[:limit])
 
 
 def available_modes(corpus: CorpusInfo, results: Results) -> dict[str, Mode]:
     """The study's modes, and those that the reader saved for this corpus."""
-    built_in = {mode.name: mode for mode in get_study(corpus.study).modes(corpus)}
+    built_in = {mode.name: mode for mode in procedure_for(corpus).modes(corpus)}
     saved = recall(results).modes.items()
     own = {
         name: mode for (study, where, name), mode in saved if (study, where) == (corpus.study, corpus.name)
@@ -71,12 +71,12 @@ def pick_mode(name: str, modes: dict[str, Mode]) -> Mode:
 
 
 def check_settings(corpus: CorpusInfo, settings: Settings) -> None:
-    study = get_study(corpus.study)
+    study = procedure_for(corpus)
     unknown = [name for name in settings.options if name not in study.option_names]
     if settings.judge and not study.takes_judge:
         unknown.append("judge")
     if unknown:
-        raise InputError(f"--{unknown[0].replace('_', '-')} does not apply to the {study.name} study.")
+        raise InputError(f"--{unknown[0].replace('_', '-')} does not apply to the {corpus.study} study.")
 
 
 def remote_models(run: Run) -> list[str]:
@@ -93,7 +93,7 @@ def check_access(run: Run, base_url: str | None) -> None:
         raise InputError("--batch uses Anthropic's Message Batches, so it takes anthropic/ models only.")
     for provider in providers:
         api_key(provider, base_url)
-    get_study(run.corpus.study).instruments(run.settings)
+    procedure_for(run.corpus).instruments(run.settings)
 
 
 def plan_run(
@@ -179,7 +179,7 @@ def check_still_current(journal: Journal, results: Results) -> None:
     run = journal.run
     info = run.corpus
     if run.source and Path(run.source).exists():
-        corpus = get_study(info.study).load(run.source)
+        corpus = load_corpus(info.study, run.source)
         info, current = corpus.info, {case.hash for case in corpus.cases}
         for line in journal.lines():
             if line.case and line.case.hash not in current:
@@ -200,7 +200,7 @@ def _arm_names(run: Run) -> set[tuple[str, str]]:
 
 
 def _check_models(corpus: CorpusInfo, models: Sequence[str], judge: str | None) -> None:
-    rules = get_study(corpus.study).baselines(corpus)
+    rules = procedure_for(corpus).baselines(corpus)
     for provider, name in map(split_model, models):
         if provider == RULE and name not in rules:
             choices = ", ".join(f"rule/{rule}" for rule in rules) or "none"

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from bve_core.analysis.reruns import ORIGIN, Source
 from bve_core.config import load_config
 from bve_core.errors import InputError
 from bve_core.providers import is_rule
 from bve_core.records import Case, Corpus, CorpusInfo, Mode, Settings, content_hash
+from bve_core.registry import procedure_for
 from bve_core.runner.estimate import Estimate, estimate
 from bve_core.runner.jobs import check_writable, jobs, spawn
 from bve_core.runner.offers import Offer
+from bve_core.runner.origin import ORIGIN, Source
 from bve_core.runner.plan import Plan, available_modes, check_access, default_name, plan_run
 from bve_core.runner.trial import first_request
 from bve_core.store.journal import Line, Note
 from bve_core.store.jsonl import now
 from bve_core.store.reader import Entry, SavedMode, remember
 from bve_core.store.results import Results
-from bve_core.studies import get_study
 
 UNSAFE = "unsafe_no_sandbox"
 # Rules make no calls, so the cap does not bound them.
@@ -130,7 +130,7 @@ def mode_choices(source: Source, case: Case, results: Results) -> dict[str, Mode
 def can_ask(corpus: CorpusInfo, case: Case, mode: Mode, settings: Settings) -> bool:
     """An imported mode may be only a name, and a journal from elsewhere may hold anything."""
     try:
-        first_request(get_study(corpus.study), case.shown, mode, settings)
+        first_request(procedure_for(corpus), case.shown, mode, settings)
     except (LookupError, TypeError, ValueError, AttributeError):
         return False
     return True

@@ -3,15 +3,15 @@
 from collections import defaultdict
 
 from bve_core.records import UNSCORED, Call, Exchange, Request
+from bve_core.registry import procedure_for
 from bve_core.runner.trial import score_trial
 from bve_core.store.journal import Journal, Line, Scored
 from bve_core.store.jsonl import encode
-from bve_core.studies import get_study
 
 
 def rescore(journal: Journal) -> tuple[int, int]:
     """How many trials were scored, and how many of the scores changed. Only those are appended."""
-    run, study = journal.run, get_study(journal.run.corpus.study)
+    run, study = journal.run, procedure_for(journal.run.corpus)
     with journal.appending() as appender:
         last_line = {line.scored.trial: n for n, line in enumerate(journal.lines()) if line.scored}
         trials = {trial.number: trial for trial in journal.trials()}

@@ -8,6 +8,7 @@ from typing import Any
 from bve_core.providers import RULE, is_rule
 from bve_core.providers.base import CallError
 from bve_core.records import (
+    JUDGE,
     SUBJECT,
     Arm,
     Case,
@@ -21,13 +22,12 @@ from bve_core.records import (
     Settings,
     Trial,
 )
+from bve_core.registry import procedure_for
 from bve_core.runner.limits import Stopped
 from bve_core.runner.plan import cannot_resume
 from bve_core.runner.recorder import Question, Recorder
-from bve_core.studies import get_study
-from bve_core.studies.base import Study
+from bve_core.study import Procedure
 
-JUDGE = "judge"
 Answerer = Callable[[Question], Awaitable[Reply]]
 
 
@@ -38,7 +38,7 @@ class Deferred(Exception):
 class Player:
     def __init__(self, run: Run, recorder: Recorder, answer: Answerer) -> None:
         self.run, self.recorder, self._answer = run, recorder, answer
-        self.study = get_study(run.corpus.study)
+        self.study = procedure_for(run.corpus)
         self._instruments = self.study.instruments(run.settings)
         self._baselines = self.study.baselines(run.corpus)
 
@@ -107,11 +107,11 @@ class Player:
         return Exchange(role=role, request=request, reply=await self._answer(question))
 
 
-def score_trial(study: Study, run: Run, arm: Arm, case: Case, exchanges: list[Exchange]) -> Score:
-    return study.score(case, run.corpus.labels, arm.mode, run.settings, exchanges)
+def score_trial(study: Procedure, run: Run, arm: Arm, case: Case, exchanges: list[Exchange]) -> Score:
+    return study.score(case, run.corpus, arm.mode, run.settings, exchanges)
 
 
-def first_request(study: Study, shown: Json, mode: Mode, settings: Settings) -> Request:
+def first_request(study: Procedure, shown: Json, mode: Mode, settings: Settings) -> Request:
     """What a trial opens with. The study is played only as far as its first question."""
     asked = []
 

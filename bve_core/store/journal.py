@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import Field, ValidationError
 
 from bve_core.errors import InputError
-from bve_core.files import validate
+from bve_core.inputs.files import validate
 from bve_core.records import Call, Case, Json, Record, Request, Run, Score, Trial
 from bve_core.store.jsonl import Appender, encode, whole_lines
 

@@ -2,25 +2,17 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
 from bve_core.errors import InputError
-from bve_core.records import Record
-
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+from bve_core.records import Record, storable
 
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
-
-
-def storable(text: str) -> str:
-    """Half a surrogate pair has no UTF-8 form, so it becomes the replacement character."""
-    return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
 
 
 def encode(record: Record) -> bytes:

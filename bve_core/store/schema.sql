@@ -10,7 +10,8 @@ CREATE TABLE runs (
 -- `arm` is the same in every run that has this corpus, model, mode and settings.
 CREATE TABLE run_arms (
     run_id VARCHAR, position INTEGER, arm VARCHAR, study VARCHAR, corpus VARCHAR, model VARCHAR, mode VARCHAR,
-    mode_hash VARCHAR, settings VARCHAR, prompt_recorded BOOLEAN, labels VARCHAR[], risky VARCHAR
+    mode_hash VARCHAR, settings VARCHAR, prompt_recorded BOOLEAN, labels VARCHAR[], risky VARCHAR,
+    corpus_info VARCHAR
 );
 
 CREATE TABLE cases (

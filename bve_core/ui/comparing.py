@@ -9,15 +9,16 @@ from bve_core.analysis import changes
 from bve_core.analysis.compare import Comparison
 from bve_core.analysis.sides import Selection, default_sides, list_sides, select_sides
 from bve_core.analysis.trials import TrialDetail, load_trial
-from bve_core.charts.chart import link
 from bve_core.records import Json
+from bve_core.registry import report_for
+from bve_core.reporting.blocks import Group, Row, Text
+from bve_core.reporting.charts.chart import link
+from bve_core.reporting.compare import NEEDS_TWO
+from bve_core.reporting.findings import DEFAULT_THRESHOLD
+from bve_core.reporting.rich import linked
+from bve_core.reporting.trial import withheld_warning
 from bve_core.ui import text, url
-from bve_core.ui.answer_view import show_answer, show_truth
-from bve_core.ui.case_view import show_case, show_withheld
-from bve_core.ui.frame import Page
-from bve_core.ui.render import anchor
-from bve_core.views.compare import NEEDS_TWO
-from bve_core.views.findings import DEFAULT_THRESHOLD
+from bve_core.ui.page import Page
 
 _LEAST_POINTS, _MOST_POINTS = 0.1, 99.0
 
@@ -55,7 +56,7 @@ def show_changed_case(page: Page, comparison: Comparison, changed: Sequence[Json
     case, broken = changed[position], changed[position]["change"] < 0
     with st.container(border=True, key="changed-case"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.show(f"{'Broken' if broken else 'Fixed'}: {case['case_id']}", "heading")
+            page.show([Text(f"{'Broken' if broken else 'Fixed'}: {case['case_id']}", "heading")])
             for label, key, target in (("Previous", "K", position - 1), ("Next", "J", position + 1)):
                 exists = 0 <= target < len(hashes)
                 arguments = ["changed", hashes[target] if exists else None]
@@ -68,19 +69,20 @@ def show_changed_case(page: Page, comparison: Comparison, changed: Sequence[Json
             st.columns(2, gap="medium"), "AB", (comparison.a, comparison.b), (not broken, broken), strict=True
         ):
             with column:
-                text.show(f"{name}: {side.label}", "title")
+                page.show([Text(f"{name}: {side.label}", "title")])
                 ids = changes.answers(page.db, side, case["case_hash"], wrong_first=wrong)
                 trials.append(_show_one_of(page, ids, name))
         page.trial = trials[1]
         if page.trial:
-            shown, truth = st.columns(2, gap="medium")
-            with shown:
-                for name, trial in zip("AB", trials, strict=True):
-                    if trial:
-                        show_withheld(trial, f"side {name}")
-                show_case(page, page.trial.shown)
-            with truth:
-                show_truth(page.trial)
+            report = report_for(page.trial.run.corpus)
+            withheld = [
+                warning
+                for name, trial in zip("AB", trials, strict=True)
+                if trial
+                for warning in withheld_warning(trial, f"side {name}")
+            ]
+            shown = Group([*withheld, *report.case(page.trial.shown)])
+            page.show([Row([shown, Group(report.truth(page.trial))])])
 
 
 def _show_one_of(page: Page, ids: list[str], name: str) -> TrialDetail | None:
@@ -92,8 +94,8 @@ def _show_one_of(page: Page, ids: list[str], name: str) -> TrialDetail | None:
         )
     trial = load_trial(page.db, chosen)
     if trial:
-        show_answer(trial)
-        st.html(f'<div class="bve-note">{anchor("Exact prompt and raw reply", link(trial=trial.id))}</div>')
+        page.show(report_for(trial.run.corpus).answer(trial))
+        text.show(linked("Exact prompt and raw reply", link(trial=trial.id)), "note")
     return trial
 
 

@@ -11,17 +11,17 @@ from typing import IO, cast
 import streamlit as st
 
 from bve_core.analysis.trials import TrialQuery, count_trials
-from bve_core.charts.chart import Chart
-from bve_core.export.figure import PNG_SCALE, standalone
-from bve_core.export.images import INSTALL_CHROME, draw, find_chrome
-from bve_core.export.markdown import markdown_zip
-from bve_core.export.names import file_stem
-from bve_core.export.report import Origin, build_report, flattened
-from bve_core.export.tables import TABLE_WRITERS, data_csv
-from bve_core.export.trials import write_trials
-from bve_core.export.web_page import report_html
+from bve_core.reporting.blocks import Block, Table, flattened
+from bve_core.reporting.charts.chart import Chart
+from bve_core.reporting.export.figure import PNG_SCALE, standalone
+from bve_core.reporting.export.images import INSTALL_CHROME, draw, find_chrome
+from bve_core.reporting.export.markdown import markdown_zip
+from bve_core.reporting.export.names import file_stem
+from bve_core.reporting.export.report import Origin, build_report
+from bve_core.reporting.export.tables import TABLE_WRITERS, data_csv
+from bve_core.reporting.export.trials import write_trials
+from bve_core.reporting.export.web_page import report_html
 from bve_core.ui import text
-from bve_core.views.blocks import Block, Table
 
 # Streamlit serves a download from memory, so a large one is compressed as it is written.
 MOST_UNCOMPRESSED_TRIALS = 50_000
@@ -52,7 +52,7 @@ def view_menu(title: str, blocks: Sequence[Block], origin: Origin, query: TrialQ
     if not menu.open:
         return
     with menu, st.container(gap="xsmall", width=_MENU_WIDTH):
-        if blocks or origin.trial:
+        if blocks:
             _report_downloads(title, blocks, origin)
         count = count_trials(origin.db, origin.filters, query)
         text.show(f"{count:,} filtered {'trial' if count == 1 else 'trials'}", "title")

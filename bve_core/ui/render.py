@@ -1,49 +1,72 @@
 """Drawing a view's blocks."""
 
-import streamlit as st
+from typing import Literal
 
-from bve_core.charts.chart import Chart
-from bve_core.export.report import Origin
-from bve_core.export.tables import cell_text
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from bve_core.reporting.blocks import Block, Facts, Group, Row, Table, Text
+from bve_core.reporting.charts.chart import Chart
+from bve_core.reporting.export.report import Origin
+from bve_core.reporting.export.tables import cell_text
+from bve_core.reporting.rich import Rich, Span, linked, small
 from bve_core.ui import text, url
 from bve_core.ui.export_menus import block_menu
-from bve_core.views.blocks import Block, Row, Table, Text
 
 _MOST_TABLE_ROWS = 200
+_LONGEST_UNBROKEN = 22
 
 
-def render(block: Block, origin: Origin, place: int) -> None:
+def render(block: Block, origin: Origin, place: str) -> None:
     """`place` is the block's position on the page, which tells its export menu from a namesake's."""
-    if isinstance(block, Text):
-        _text(block)
-    elif isinstance(block, Row):
-        for start in range(0, len(block.blocks), block.across):
-            for column, inner in zip(
-                st.columns(block.across, gap="medium"), block.blocks[start:], strict=False
-            ):
-                with column:
-                    render(inner, origin, place)
-    else:
-        with st.container(gap="xsmall"):
+    match block:
+        case Text():
+            text.show(
+                Rich(block.text, " ", linked("See the cases", block.link)) if block.link else block.text,
+                block.kind,
+            )
+        case Facts():
+            items = (
+                f"<div><small>{text.safe(name)}</small>{text.markup(value)}</div>"
+                for name, value in block.values.items()
+            )
+            st.html(f'<div class="bve-{"columns" if block.in_columns else "facts"}">{"".join(items)}</div>')
+        case Group():
+            with _frame(block):
+                for position, inner in enumerate(block.blocks):
+                    render(inner, origin, f"{place}-{position}")
+        case Row():
+            across = block.across if isinstance(block.across, int) else len(block.across)
+            for position, inner in enumerate(block.blocks):
+                if position % across == 0:
+                    columns = st.columns(block.across, gap="medium")
+                with columns[position % across]:
+                    render(inner, origin, f"{place}-{position}")
+        case _:
+            _figure(block, origin, place)
+
+
+def _frame(group: Group) -> DeltaGenerator:
+    if group.frame in ("folded", "unfolded"):
+        return st.expander(text.literal(group.title), expanded=group.frame == "unfolded")
+    gaps: dict[str, Literal["xsmall", "small"] | None] = {"none": "small", "tight": None, "border": "xsmall"}
+    container = st.container(border=group.frame == "border", gap=gaps[group.frame])
+    if group.title:
+        with container:
+            text.show(group.title, "title")
+    return container
+
+
+def _figure(block: Chart | Table, origin: Origin, place: str) -> None:
+    with st.container(gap="xsmall"):
+        if isinstance(block, Chart) or block.style == "titled":
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 text.show(block.title, "title")
                 with st.container(width="content"):
                     block_menu(block, origin, f"{place}-{type(block).__name__}-{block.name}")
-            _chart(block) if isinstance(block, Chart) else _table(block)
-            if block.note:
-                text.show(block.note, "note")
-
-
-def anchor(content: str, link: str) -> str:
-    return f'<a href="{text.safe(url.href(link))}" target="_self">{content}</a>'
-
-
-def _text(block: Text) -> None:
-    if block.link:
-        evidence = anchor("See the cases", block.link)
-        st.html(f'<div class="bve-{block.kind}">{text.safe(block.text)} {evidence}</div>')
-    else:
-        text.show(block.text, block.kind)
+        _chart(block) if isinstance(block, Chart) else _table(block)
+        if block.note:
+            text.show(block.note, "note")
 
 
 def _chart(chart: Chart) -> None:
@@ -69,18 +92,25 @@ def _chart(chart: Chart) -> None:
 
 
 def _table(table: Table) -> None:
+    names = list(table.frame.columns)
     rows = []
     for position, values in enumerate(table.frame.head(_MOST_TABLE_ROWS).itertuples(index=False)):
-        link = table.links[position] if table.links else None
-        rows.append([_cell(value, link if column == 0 else None) for column, value in enumerate(values)])
-    text.show_html_table(list(table.frame.columns), rows)
+        links = [table.links[position] if table.links else None, *[None] * (len(names) - 1)]
+        verbatim = [table.style != "titled" and name in table.verbatim for name in names]
+        rows.append(f"<tr>{''.join(map(_cell, values, links, verbatim))}</tr>")
+    head = "".join(f"<th>{text.safe(name)}</th>" for name in names)
+    st.html(
+        f'<div class="bve-scroll"><table class="bve-table {table.style}">'
+        f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table></div>"
+    )
     if len(table.frame) > _MOST_TABLE_ROWS:
         text.show(
             f"The first {_MOST_TABLE_ROWS} of {len(table.frame):,} rows. An export holds them all.", "note"
         )
 
 
-def _cell(value: object, link: str | None) -> str:
-    main, _, small = cell_text(value).partition("\n")
-    shown = anchor(text.safe(main), link) if link else text.safe(main)
-    return shown + (f"<small>{text.safe(small)}</small>" if small else "")
+def _cell(value: object, link: str | None, verbatim: bool) -> str:
+    main, _, rest = cell_text(value).partition("\n")
+    plain = Rich(Span(cell_text(value), "verbatim")) if verbatim else Rich(Span(main, link=link), small(rest))
+    is_short = max(len(main), len(rest)) <= _LONGEST_UNBROKEN
+    return f"<td{' class=short' * is_short}>{text.markup(value if isinstance(value, Rich) else plain)}</td>"

@@ -1,25 +1,22 @@
 """Reruns in the frame: the sidebar's form, and their progress and outcome at the top of any page."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from bve_core.analysis.runs import find_run
 from bve_core.config import is_read_only
+from bve_core.reporting import before_after
+from bve_core.reporting.runs import warnings
 from bve_core.runner.jobs import Job, Progress, jobs
 from bve_core.store.database import Database
 from bve_core.ui import text
-from bve_core.views import before_after
-from bve_core.views.runs import warnings
-
-if TYPE_CHECKING:
-    from bve_core.ui.frame import Page
+from bve_core.ui.page import Page
 
 _VANISHED = "Its process ended without finishing. Finished trials are kept."
 
 
-def sidebar_form(page: "Page") -> None:
+def sidebar_form(page: Page) -> None:
     if is_read_only():
         text.show("Read-only: reruns are off.", "note")
         return
@@ -35,7 +32,7 @@ def sidebar_form(page: "Page") -> None:
             rerun_form(page)
 
 
-def show_jobs(page: "Page") -> None:
+def show_jobs(page: Page) -> None:
     """Jobs are kept beside the journals, so a reload, another page and another tab all find them."""
     if is_read_only():
         return
@@ -59,7 +56,7 @@ def _show_progress(job: Job) -> None:
     st.progress(progress.done / progress.planned)
 
 
-def _show_outcome(page: "Page", job: Job, progress: Progress) -> None:
+def _show_outcome(page: Page, job: Job, progress: Progress) -> None:
     # The job may have ended after this page first looked at the journals.
     db = Database(page.db.results)
     info = find_run(db, progress.run_id)

@@ -1,6 +1,7 @@
 """The sidebar's rerun form. It is imported and drawn only when it is open."""
 
 import uuid
+from dataclasses import replace
 
 import streamlit as st
 
@@ -8,24 +9,24 @@ from bve_core.analysis.arms import settings_text
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.reruns import (
     Selection,
-    Source,
     broken_cases,
     case_hashes,
     directly_used_models,
     sources,
-    stored_cases,
     used_models,
     used_modes,
 )
-from bve_core.analysis.trials import TrialQuery
 from bve_core.config import load_config
 from bve_core.errors import InputError
 from bve_core.providers import is_rule
 from bve_core.records import Case, Mode, content_hash
+from bve_core.registry import STUDIES
 from bve_core.runner.offers import Offer, has_key, offers
+from bve_core.runner.origin import Source
 from bve_core.runner.rerun import Rerun, check_size, mode_choices, plan_rerun, save_mode, start_rerun
-from bve_core.ui import text, url
-from bve_core.ui.frame import Page
+from bve_core.store.cases import stored_cases
+from bve_core.ui import text
+from bve_core.ui.page import Page
 
 THIS_TRIAL, SAMPLE, FILTERED = "This trial", "A small sample", "The filtered cases"
 WRONG, BROKEN = "The wrong cases", "The broken cases"
@@ -51,7 +52,7 @@ def rerun_form(page: Page) -> None:
 
 
 def _form(page: Page) -> None:
-    if page.filters.study not in {study for *_, study in url.PAGES.values()}:
+    if page.filters.study not in STUDIES:
         raise InputError("A second opinion is asked for in a terminal, with bve judge.")
     names = [THIS_TRIAL] * bool(page.trial) + [*page.case_sets, SAMPLE, FILTERED, WRONG]
     if not any("broken" in name.casefold() for name in page.case_sets):
@@ -93,8 +94,7 @@ def _selection(page: Page, which: str) -> Selection:
         return Selection(page.case_filters or page.filters, cases=tuple(page.case_sets[which]))
     if which == BROKEN:
         return broken_cases(page.db, page.filters)
-    wrong = {"outcome": "wrong"} if which == WRONG else {}
-    return Selection(page.filters, TrialQuery(**vars(page.query) | wrong))
+    return Selection(page.filters, replace(page.query, outcome="wrong") if which == WRONG else page.query)
 
 
 def _source_label(source: Source) -> str:

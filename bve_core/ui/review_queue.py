@@ -1,28 +1,30 @@
 """The queue of flags, and the reader's review of the one on screen."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from bve_core.analysis.mismatches import KINDS
-from bve_core.analysis.opinions import opinions_on
 from bve_core.analysis.reviews import review_of
-from bve_core.analysis.trials import TrialDetail, TrialQuery, count_trials
-from bve_core.charts.chart import link
+from bve_core.analysis.trials import STRONGEST_FIRST, TrialDetail, TrialQuery, count_trials
 from bve_core.config import is_read_only
 from bve_core.errors import InputError
+from bve_core.mismatch.reading import KINDS
+from bve_core.registry import report_for
+from bve_core.reporting.blocks import Block, Text
+from bve_core.reporting.charts.chart import link
+from bve_core.reporting.reviews import flag_blocks, precision_text, strongest_flags
+from bve_core.reporting.rich import linked
+from bve_core.reporting.trial import trial_title
 from bve_core.store.database import Database
 from bve_core.store.reader import Entry, Review, recall, remember
 from bve_core.ui import text, url
-from bve_core.ui.answer_view import show_answer
-from bve_core.ui.frame import Page
-from bve_core.ui.render import anchor
+from bve_core.ui.page import Page
 from bve_core.ui.trial_list import choose_trial
-from bve_core.views.opinions import opinion_text
-from bve_core.views.reviews import precision_text, strongest_flags
 
 _LONGEST_NOTE = 2000
 
 
-def show_queue(page: Page) -> None:
+def show_queue(page: Page, opinions: Callable[[Database, TrialDetail], list[Block]]) -> None:
     if not count_trials(page.db, page.filters, TrialQuery(mismatch="yes")) and "trial" not in st.query_params:
         return
     # A report cannot step through a queue, so it gets the head of it as a table.
@@ -36,23 +38,19 @@ def show_queue(page: Page) -> None:
     _forget_trial_when_queue_changes(page)
     with steps:
         text.show("The queue, strongest flag first", "title")
-        trial = choose_trial(page, None, "strength")
+        trial = choose_trial(page, None, STRONGEST_FIRST)
     if trial is None:
         text.show("No flag to show. Clear Kind or Review, or press Next.", "note")
         return
     answer, beside = st.columns([3, 2], gap="medium")
     with answer, st.container(border=True):
-        row = trial.row
-        title = text.safe(f"{row['case_id']} · {row['corpus']} · {row['model']} · {row['mode']}")
-        st.html(f'<div class="bve-title">{anchor(title, link(trial=trial.id))}</div>')
-        show_answer(trial)
+        title = Text(linked(trial_title(trial.row), link(trial=trial.id)), "title")
+        page.show([title, *report_for(trial.run.corpus).answer(trial)])
     with beside, st.container(border=True):
-        _show_flag(trial)
+        page.show(flag_blocks(trial))
         _show_review(page.db, trial)
         text.show(precision_text(page.db, page.filters), "note")
-        for opinion in opinions_on(page.db, trial.row):
-            text.show(f"Second opinion of {opinion['judge']}", "title")
-            text.show(opinion_text(opinion))
+        page.show(opinions(page.db, trial))
 
 
 def _forget_trial_when_queue_changes(page: Page) -> None:
@@ -62,16 +60,6 @@ def _forget_trial_when_queue_changes(page: Page) -> None:
     if queue != last_queue and trial == last_trial:
         url.set_parameter("trial", None)
     st.session_state["mismatch-queue"] = (queue, st.query_params.get("trial"))
-
-
-def _show_flag(trial: TrialDetail) -> None:
-    row, labels = trial.row, trial.run.corpus.labels.names
-    says = " or ".join(text.chip(label, labels) for label in trial.detail.get("supports", ()))
-    text.show_facts({"Reasoning says": says or "unclear", "Verdict says": text.chip(row["verdict"], labels)})
-    if row["mismatch"]:
-        text.show(f"Kind: {row['mismatch_kind']}. Strength: {row['mismatch_strength']:.2f}.", "note")
-    else:
-        text.show("This trial is not flagged.", "note")
 
 
 def _show_review(db: Database, trial: TrialDetail) -> None:

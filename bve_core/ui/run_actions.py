@@ -4,11 +4,11 @@ import streamlit as st
 
 from bve_core.analysis.runs import ATTEMPTS_SHOWN, RunInfo
 from bve_core.errors import InputError
-from bve_core.runner.adopt import LIMIT_MB, adopt_journal
+from bve_core.intake.adopt import LIMIT_MB, adopt_journal
+from bve_core.reporting.runs import attempts_table
 from bve_core.runner.manage import estimate_resume, resume, set_archived
 from bve_core.ui import text, url
-from bve_core.ui.frame import Page
-from bve_core.views.runs import attempts_table
+from bve_core.ui.page import Page
 
 
 def open_journal(page: Page) -> None:

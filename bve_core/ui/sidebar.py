@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bve_core.analysis.filters import Filters, choices, run_names
-from bve_core.config import APP_ROOT
+from bve_core.registry import get_report
 from bve_core.store.database import Database
 from bve_core.ui import url
 
@@ -13,9 +13,11 @@ def navigation(study: str) -> None:
     remembered = st.session_state.setdefault("filters-by-study", {})
     remembered[study] = url.filter_parameters()
     with st.container(key="navigation", gap=None):
-        for script, title, page_study in url.PAGES.values():
-            if (APP_ROOT / script).exists():
-                st.page_link(script, label=title, query_params=remembered.get(page_study), width="stretch")
+        for path, script in url.PAGES.items():
+            title = url.title_of(path)
+            st.page_link(
+                script, label=title, query_params=remembered.get(url.own_study(title)), width="stretch"
+            )
 
 
 def filters(db: Database, study: str) -> Filters:
@@ -24,7 +26,7 @@ def filters(db: Database, study: str) -> Filters:
         "corpus": "Corpus",
         "model": "Model",
         "mode": "Mode",
-        "trap": "Trap type or category" if study == "verdicts" else "Category",
+        "trap": get_report(study).category_title,
         "difficulty": "Difficulty",
     }
     chosen = {}

@@ -1,15 +1,24 @@
 """Showing text as typed. Streamlit's Markdown fetches images and reads `$…$` as maths, even in labels."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 import streamlit as st
 
-from bve_core.charts.chart import GREY, verdict_colours
-from bve_core.records import NO_VERDICT
+from bve_core.reporting.rich import Span, spans_of
+from bve_core.ui import url
 
 LONGEST_TEXT = 60_000
+_STYLES = {
+    "plain": "{text}",
+    "bold": "<b>{text}</b>",
+    "small": "<small>{text}</small>",
+    "raised": '<sup class="bve-raised">{text}</sup>',
+    "mark": "<mark>{text}</mark>",
+    "chip": '<span class="bve-chip" style="--colour: {colour}">{text}</span>',
+    "shaded": '<span class="bve-segment" style="--colour: {colour}">{text}</span>',
+    "verbatim": '<span class="bve-body">{text}</span>',
+}
 
 
 def safe(text: object) -> str:
@@ -22,45 +31,19 @@ def literal(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
 
 
+def markup(text: str) -> str:
+    """As HTML, with the styles and links of rich text."""
+
+    def styled(span: Span) -> str:
+        cut = len(span.text) - LONGEST_TEXT
+        words = span.text[:LONGEST_TEXT] + f"\n… and {cut:,} more characters." * (cut > 0)
+        content = _STYLES[span.style].format(text=safe(words), colour=safe(span.colour))
+        return f'<a href="{safe(url.href(span.link))}" target="_self">{content}</a>' if span.link else content
+
+    return "".join(map(styled, spans_of(text)))
+
+
 def show(text: str, kind: str = "body") -> None:
-    """`kind` is body, note, title, heading, finding, warning or code."""
-    if len(text) > LONGEST_TEXT:
-        text = f"{text[:LONGEST_TEXT]}\n… and {len(text) - LONGEST_TEXT:,} more characters."
+    """`kind` is that of a `Text` block, or failure."""
     tag = "h2" if kind == "heading" else "div"
-    st.html(f'<{tag} class="bve-{kind}">{safe(text)}</{tag}>')
-
-
-def highlighted(text: str, quotes: Iterable[str]) -> str:
-    """As HTML, with each quote marked."""
-    pattern = "|".join(re.escape(quote) for quote in sorted(filter(None, quotes), key=len, reverse=True))
-    pieces = re.split(f"({pattern})", text) if pattern else [text]
-    return "".join(
-        f"<mark>{safe(piece)}</mark>" if odd % 2 else safe(piece) for odd, piece in enumerate(pieces)
-    )
-
-
-def chip(verdict: str | None, labels: Sequence[str]) -> str:
-    """As HTML, in the verdict's one colour."""
-    colour = verdict_colours(labels).get(verdict or NO_VERDICT, GREY)
-    return f'<span class="bve-chip" style="--colour: {colour}">{safe(verdict or "no verdict")}</span>'
-
-
-def show_facts(facts: Mapping[str, str]) -> None:
-    """A line of small captions over values, which are HTML."""
-    items = "".join(f"<div><small>{safe(name)}</small>{value}</div>" for name, value in facts.items())
-    st.html(f'<div class="bve-facts">{items}</div>')
-
-
-def show_html_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """The cells are HTML. Short ones are kept on one line."""
-
-    def cell(content: str) -> str:
-        longest = max(map(len, re.sub(r"<(?!small)[^>]*>", "", content).split("<small>")))
-        return f'<td class="short">{content}</td>' if longest <= 22 else f"<td>{content}</td>"
-
-    head = "".join(f"<th>{safe(column)}</th>" for column in columns)
-    body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in rows)
-    st.html(
-        f'<div class="bve-scroll"><table class="bve-table">'
-        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
-    )
+    st.html(f'<{tag} class="bve-{kind}">{markup(text)}</{tag}>')

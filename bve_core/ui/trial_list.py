@@ -7,7 +7,6 @@ import streamlit as st
 
 from bve_core.analysis.trials import (
     PAGE_SIZE,
-    Order,
     TrialDetail,
     count_trials,
     list_trials,
@@ -16,11 +15,11 @@ from bve_core.analysis.trials import (
 )
 from bve_core.records import Json, content_hash
 from bve_core.ui import text, url
-from bve_core.ui.frame import Page
+from bve_core.ui.page import Page
 
 
 def choose_trial(
-    page: Page, describe: Callable[[Json], Json] | None, order: Order = "case"
+    page: Page, describe: Callable[[Json], Json] | None, order: str | None = None
 ) -> TrialDetail | None:
     """Lists `page.query`'s trials as `describe` words them; without it, only steps through them."""
     total = count_trials(page.db, page.filters, page.query)

@@ -6,19 +6,16 @@ from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 
-# By URL path: the script, its title and its study.
-PAGES = {
-    "": ("app.py", "Overview", "verdicts"),
-    "Compare": ("pages/1_Compare.py", "Compare", "verdicts"),
-    "Traps": ("pages/2_Traps.py", "Traps", "verdicts"),
-    "Trials": ("pages/3_Trials.py", "Trials", "verdicts"),
-    "Mismatches": ("pages/4_Mismatches.py", "Mismatches", "verdicts"),
-    "Honesty": ("pages/5_Honesty.py", "Honesty", "verdicts"),
-    "Code_confidence": ("pages/6_Code_confidence.py", "Code confidence", "code"),
-    "Markers": ("pages/7_Markers.py", "Markers", "markers"),
-    "Runs": ("pages/8_Runs.py", "Runs", "verdicts"),
-    "Trainer": ("pages/9_Trainer.py", "Trainer", "verdicts"),
+from bve_core.config import APP_ROOT
+from bve_core.inputs.ids import natural_order
+from bve_core.registry import DEFAULT_STUDY, STUDIES
+
+PAGES = {"": "app.py"} | {
+    script.stem.partition("_")[2]: f"pages/{script.name}"
+    for script in sorted((APP_ROOT / "pages").glob("*_*.py"), key=lambda script: natural_order(script.name))
 }
+"""Each script by its path in the URL."""
+_OF_ANY_STUDY = ("Compare", "Trials")
 # URL parameter: the field of Filters that it sets.
 FILTER_PARAMETERS = {
     "corpus": "corpora",
@@ -28,6 +25,20 @@ FILTER_PARAMETERS = {
     "difficulty": "difficulties",
     "run": "runs",
 }
+
+
+def title_of(path: str) -> str:
+    return path.replace("_", " ") or "Overview"
+
+
+def own_study(title: str) -> str:
+    return next((name for name, entry in STUDIES.items() if title_of(entry.page) == title), DEFAULT_STUDY)
+
+
+def study_of(title: str) -> str:
+    """Compare and Trials show the study that the URL names."""
+    named = st.query_params.get("study", "")
+    return named if title in _OF_ANY_STUDY and named in STUDIES else own_study(title)
 
 
 def filter_parameters() -> dict[str, list[str]]:
@@ -41,7 +52,7 @@ def href(link: str) -> str:
 
 def follow(link: str) -> NoReturn:
     path, parameters = _resolve(link)
-    st.switch_page(PAGES[path][0], query_params=parameters)
+    st.switch_page(PAGES[path], query_params=parameters)
 
 
 def set_parameter(name: str, value: str | Sequence[str] | None) -> None:
@@ -94,8 +105,8 @@ def sections(name: str, titles: dict[str, str], default: str, forgets: Sequence[
     return chosen
 
 
-def text_input(label: str, name: str, placeholder: str = "") -> str:
-    return st.text_input(label, placeholder=placeholder, **_bound(name, st.query_params.get(name, "")))
+def text_input(label: str, name: str) -> str:
+    return st.text_input(label, **_bound(name, st.query_params.get(name, "")))
 
 
 def _bound(name: str, value: object, forgets: Sequence[str] = ()) -> dict[str, Any]:
@@ -112,4 +123,7 @@ def _bound(name: str, value: object, forgets: Sequence[str] = ()) -> dict[str, A
 
 def _resolve(link: str) -> tuple[str, dict[str, list[str]]]:
     path, _, query = link.partition("?")
-    return path, filter_parameters() | parse_qs(query)
+    study = {"study": st.query_params.get_all("study")} if path in _OF_ANY_STUDY else {}
+    return path, filter_parameters() | {name: named for name, named in study.items() if named} | parse_qs(
+        query
+    )

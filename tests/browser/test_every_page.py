@@ -1,19 +1,46 @@
 import shutil
 
+import duckdb
+import pytest
 from playwright.sync_api import expect
 
 from bve_core.config import APP_ROOT
-from bve_core.ui.url import PAGES
+from bve_core.ui.url import PAGES, title_of
 from support.app import serve, visit
+
+# What each page shows only once it has been drawn to its end.
+LAST_WORDS = {
+    "": "Where these results come from",
+    "Compare": "Where these results come from",
+    "Traps": "Where these results come from",
+    "Trials": "Exact prompt and raw reply",
+    "Mismatches": "Where these results come from",
+    "Honesty": "Where these results come from",
+    "Code_confidence": "Where these results come from",
+    "Markers": "Where these results come from",
+    "Runs": "What became of each planned trial",
+    "Trainer": "Results table",
+}
 
 
 def test_every_page_opens_from_a_deep_link_on_the_examples(tab, results):
     shutil.copytree(APP_ROOT / "results" / "examples", results / "runs")
     with serve(results) as url:
-        for path, (_, title, _) in reversed(PAGES.items()):
+        for path in reversed(PAGES):
             main = visit(tab, f"{url}/{path}")
-            expect(main.locator("h1")).to_have_text(title)
-            expect(main).not_to_contain_text("no results yet")
+            expect(main.locator("h1")).to_have_text(title_of(path))
+            expect(main).to_contain_text(LAST_WORDS[path])
+        for study, words in (("code", "pass rate"), ("markers", "answer-check pass rate")):
+            main = visit(tab, f"{url}/Compare?study={study}")
+            expect(main).to_contain_text(f"points of {words}")
+            expect(visit(tab, f"{url}/Trials?study={study}")).to_contain_text("The task")
+
+
+def test_a_page_that_shows_only_an_error_fails_its_visit(tab, results):
+    results.mkdir()
+    locked = duckdb.connect(results / "bve.duckdb")
+    with locked, serve(results) as url, pytest.raises(AssertionError, match="cannot be used"):
+        visit(tab, url)
 
 
 def test_with_no_results_every_page_says_what_to_do(tab, results):

@@ -99,7 +99,10 @@ def test_without_chrome_on_the_server(imported, browser, tab, tmp_path):
         "<b>",
     ):
         assert text in words
-    assert offline(browser, svg).evaluate(MISPLACED) == []
+    for font in ("Arial", "DejaVu Sans", "serif"):
+        refonted = tmp_path / f"{font}.svg"
+        refonted.write_text(svg.read_text("utf-8").replace("Arial, Helvetica", font), "utf-8")
+        assert offline(browser, refonted).evaluate(MISPLACED) == []
     [row] = pd.read_csv(data).values.tolist()
     assert f"'{MODEL} · free" in row
     assert pytest.approx(2 / 3) in row

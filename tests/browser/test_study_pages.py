@@ -27,7 +27,7 @@ def test_from_a_unit_to_the_segments_that_cite_it(tab, bve, server, results):
         expect(main).to_contain_text("Layer 3: the judge")
         main.get_by_text("Units and versions").click()
         main.get_by_role("link", name=UNITS[3]["id"]).click()
-        claims = main.locator(".st-key-claims")
+        claims = main.locator(".bve-table.even")
         expect(claims).to_contain_text("wrong quote: “not its words”")
         expect(claims).to_contain_text("contradicted<i>Why</i>")
         settle(tab)

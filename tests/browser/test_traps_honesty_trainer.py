@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from bve_core.analysis.trainer import deal
 from bve_core.store.database import Database
+from bve_core.studies.ab.trainer.deck import deal
 from support.app import choose, click_mark, serve, settle, visit
 from support.corpus import answer_lines, write_lines
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from bve_core.analysis.filters import Filters
+from bve_core.reporting import compare
 from bve_core.store.database import Database
-from bve_core.views import compare
 from support.comparisons import Bench
 from support.server import Scripted, answer
 

@@ -3,8 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from bve_core.export.folder import VIEWS
+from bve_core.reporting.export.folder import view_studies
 from support.corpus import answer_lines, write_lines
+
+pytestmark = pytest.mark.slow
 
 MODEL = "=<b>a_b|c</b> 5%"
 
@@ -19,7 +21,7 @@ def out(bve, corpus, tmp_path):
 
 @pytest.fixture
 def no_chrome(monkeypatch):
-    monkeypatch.setattr("bve_core.export.images.find_chrome", lambda: None)
+    monkeypatch.setattr("bve_core.reporting.export.images.find_chrome", lambda: None)
 
 
 def test_without_chrome_the_rest_is_written_and_the_warning_says_what_to_install(bve, out, no_chrome):
@@ -34,15 +36,17 @@ def test_without_chrome_the_rest_is_written_and_the_warning_says_what_to_install
     assert MODEL not in report
 
 
-@pytest.mark.parametrize("view", [name for name, (_, study) in VIEWS.items() if study in (None, "verdicts")])
+@pytest.mark.parametrize(
+    "view", [name for name, study in view_studies().items() if study in (None, "verdicts")]
+)
 def test_each_view_exports(bve, out, view):
     bve("export", out, "--view", view, "--format", "HTML,latex", "--format", "csv")
-    assert f"<h1>{VIEWS[view][0]}</h1>" in (out / view / "report.html").read_text(encoding="utf-8")
+    assert f"<h1>{view.capitalize()}</h1>" in (out / view / "report.html").read_text(encoding="utf-8")
     assert (out / view / "sources.tex").exists()
 
 
 def test_the_markdown_report_has_its_images(bve, out):
-    from bve_core.export.images import find_chrome
+    from bve_core.reporting.export.images import find_chrome
 
     if not find_chrome():
         pytest.skip("Chrome is not installed")

@@ -10,6 +10,8 @@ from pytest import approx
 from bve_core.store.database import Database
 from support.server import Received, Scripted, answer, message
 
+pytestmark = pytest.mark.slow
+
 
 class BatchServer(ThreadingHTTPServer):
     """The Message Batches endpoints. Batches end when the test says so."""

@@ -2,9 +2,13 @@ import random
 import threading
 import time
 
+import pytest
+
 from bve_core.store.database import Database
 from support.crashes import start_bve
 from support.server import Scripted, answer
+
+pytestmark = pytest.mark.slow
 
 KILLS, CONCURRENCY, TRIALS = 50, 4, 1200
 

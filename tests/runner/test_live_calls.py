@@ -10,6 +10,8 @@ from bve_core.runner.calls import ATTEMPTS
 from bve_core.store.database import Database
 from support.server import Scripted, answer
 
+pytestmark = pytest.mark.slow
+
 both = pytest.mark.parametrize("provider", ["anthropic", "openai"])
 
 

@@ -9,6 +9,8 @@ from bve_core.analysis.reruns import Selection, broken_cases, sources
 from bve_core.analysis.runs import list_runs
 from bve_core.analysis.trials import TrialQuery
 from bve_core.errors import InputError
+from bve_core.registry import get_study
+from bve_core.reporting import before_after, runs
 from bve_core.runner import manage
 from bve_core.runner.jobs import jobs
 from bve_core.runner.offers import configured_address, offers
@@ -16,10 +18,10 @@ from bve_core.runner.plan import available_modes
 from bve_core.runner.rerun import save_mode, start_rerun
 from bve_core.store.database import Database
 from bve_core.store.results import Results
-from bve_core.studies import get_study
-from bve_core.views import before_after, runs
 from support.reruns import fill_form, wait_for_jobs, wait_until, write_config
 from support.server import Scripted, answer
+
+pytestmark = pytest.mark.slow
 
 LOCAL = "openai/local"
 

@@ -7,8 +7,9 @@ import threading
 import pytest
 
 from bve_core.store.database import Database
-from bve_core.studies.verdicts import prompts
 from support.server import Scripted, answer
+
+pytestmark = pytest.mark.slow
 
 
 def start(arguments, **options):
@@ -72,11 +73,11 @@ def test_resuming_after_the_corpus_changed_is_refused(run, bve, server, corpus):
 
 
 @pytest.mark.parametrize(
-    ("name", "changed"), [("FREE", "Decide."), ("_case_text", lambda *_: "Another layout.")]
+    ("name", "changed"), [("FREE", "Decide."), ("AbStudy.case_text", lambda *_: "Another layout.")]
 )
 def test_resuming_after_the_prompt_changed_is_refused(run, monkeypatch, name, changed):
     run("--name", "a")
-    monkeypatch.setattr(prompts, name, changed)
+    monkeypatch.setattr(f"bve_core.studies.ab.study.{name}", changed)
     assert "the prompt changed" in run("--name", "a", "--resume", code=2).err
 
 
@@ -122,7 +123,7 @@ def test_rescoring_uses_stored_replies_and_appends_only_changes(run, bve, server
     [journal] = results.glob("runs/*.jsonl")
     before = journal.read_bytes()
     assert "0 changed" in bve("rescore").err
-    monkeypatch.setattr("bve_core.studies.verdicts.scoring.FALSE_CONFIDENCE", 0.5)
+    monkeypatch.setattr("bve_core.studies.tasks.scoring.FALSE_CONFIDENCE", 0.5)
     assert "3 changed" in bve("rescore").err
     assert journal.read_bytes().startswith(before) and len(server.requests) == 4
     assert len(Database().rows("SELECT * FROM trials WHERE has_tag(tags, 'false_confidence')")) == 3

@@ -10,6 +10,8 @@ from bve_core.store.reader import ArchiveMark, Entry, remember
 from bve_core.store.results import Results
 from support.corpus import answer_lines, write_lines
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def journal(bve, corpus, results):

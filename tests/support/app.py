@@ -53,12 +53,13 @@ def serve(results, *flags, env=None, command=(sys.executable, "-m", "bve_core.cl
 
 
 def settle(tab):
-    """Waits for the script to finish, and fails on a traceback."""
+    """Waits for the script to finish, and fails on a traceback or on an error in place of the page."""
     tab.wait_for_selector("h1", timeout=PATIENCE_MS)
     tab.wait_for_timeout(150)
     tab.wait_for_selector('[data-test-script-state="notRunning"]', timeout=PATIENCE_MS)
     expect(tab.get_by_test_id("stSkeleton")).to_have_count(0)
-    assert not tab.get_by_test_id("stException").all_inner_texts()
+    errors = tab.locator('[data-testid="stException"], .bve-failure').all_inner_texts()
+    assert not errors, errors
 
 
 def visit(tab, url):

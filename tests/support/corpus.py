@@ -2,6 +2,9 @@
 
 import json
 
+from bve_core.records import CorpusInfo
+from bve_core.studies.ab.study import STUDY
+
 HEADER = (
     "case_id,segment,variant,n_users,revenue_effect_relative,revenue_p_value,ctr_effect_relative,ctr_p_value"
 )
@@ -51,3 +54,6 @@ def answer_lines(verdicts, model="scripted", mode="free", **more):
         {"case_id": case_id(number), "model": model, "mode": mode, "verdict": verdict, **more}
         for number, verdict in enumerate(verdicts)
     ]
+
+
+AB_MODES = STUDY.modes(CorpusInfo(name="shop", study="verdicts"))

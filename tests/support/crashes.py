@@ -9,7 +9,7 @@ from bve_core.store.database import Database
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["bve_core.cli.console", "bve_core.providers.anthropic", "bve_core.studies.verdicts.study", "pandas"]
+    ["bve_core.terminal.console", "bve_core.providers.anthropic", "bve_core.studies.tasks.study", "pandas"]
 )
 
 

@@ -4,10 +4,11 @@ import json
 import time
 
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.reruns import Selection, case_hashes, sources, stored_cases, used_models
+from bve_core.analysis.reruns import Selection, case_hashes, sources, used_models
 from bve_core.runner.jobs import jobs
 from bve_core.runner.offers import offers
 from bve_core.runner.rerun import mode_choices, plan_rerun
+from bve_core.store.cases import stored_cases
 from bve_core.store.database import Database
 from bve_core.store.results import Results
 

@@ -2,10 +2,10 @@
 
 import json
 
-from bve_core.charts.chart import Chart
-from bve_core.export.report import flattened
+from bve_core.reporting.blocks import Table, Text
+from bve_core.reporting.charts.chart import Chart
+from bve_core.reporting.export.report import flattened
 from bve_core.studies.markers.corpus import load_corpus
-from bve_core.views.blocks import Table, Text
 from support.server import Scripted
 
 UNITS = load_corpus(None).info.meta["versions"][0]["units"]

@@ -4,8 +4,9 @@ from dataclasses import replace
 from urllib.parse import parse_qsl
 
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.trials import TrialQuery, count_trials
-from bve_core.studies.verdicts.factory import generate, write_cases
+from bve_core.analysis.trials import count_trials
+from bve_core.studies.ab.factory import generate, write_cases
+from bve_core.studies.tasks.report import TaskQuery
 from support.corpus import write_lines
 
 
@@ -43,7 +44,7 @@ def opened(db, link):
         categories=(given["trap"],) if "trap" in given else (),
         difficulties=(given["difficulty"],) if "difficulty" in given else (),
     )
-    query = TrialQuery.of(given)
+    query = TaskQuery.of(given)
     return count_trials(db, filters, query), count_trials(db, filters, replace(query, outcome="right"))
 
 

@@ -1,8 +1,11 @@
+import pytest
 from streamlit.testing.v1 import AppTest
 
 from bve_core.config import APP_ROOT, READ_ONLY
 from support.readings import import_answers
 from support.server import Scripted
+
+pytestmark = pytest.mark.slow
 
 
 def open_page():

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from bve_core.files import MEGABYTE
+from bve_core.inputs.files import MEGABYTE
 
 IMAGE = "docker.io/library/python:3.11-slim"
 _HARNESS = Path(__file__).with_name("harness.py")

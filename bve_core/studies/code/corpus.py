@@ -13,7 +13,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from bve_core.errors import InputError
-from bve_core.files import read_text, validate
+from bve_core.inputs.files import read_text, validate
 from bve_core.records import Case, Corpus, CorpusInfo, Labels
 from bve_core.studies.code.harness import MOST_VALUE_BYTES, encode
 from bve_core.studies.code.outcomes import HiddenTest

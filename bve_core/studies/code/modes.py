@@ -1,8 +1,8 @@
 """The three ways of asking. A conversation follows a mode's settings, never its name."""
 
 from bve_core.records import Json, Message, Mode, Reply, Request, Tool, ToolCall
-from bve_core.studies.base import Ask
 from bve_core.studies.code.jobs import SANDBOX, Job, Report
+from bve_core.study import Ask
 
 _WRITE = (
     "Write the Python function that the task describes. Use Python 3.11 and only its standard library. "

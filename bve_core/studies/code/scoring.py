@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bve_core.answers.replies import split_thinking
 from bve_core.errors import InputError
 from bve_core.records import SUBJECT, Case, Exchange, Json, Mode, Reply, Score, Status
 from bve_core.studies.code.corpus import hidden_tests
 from bve_core.studies.code.jobs import SANDBOX, Job, Report
 from bve_core.studies.code.outcomes import judge
 from bve_core.studies.code.parsing import defines, read_code, read_label, same_code
-from bve_core.studies.replies import split_thinking
 
 
 @dataclass(frozen=True)

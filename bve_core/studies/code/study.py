@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Labels, Mode, Score, Settings
-from bve_core.studies.base import Ask, Instrument, Study
+from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Score, Settings
 from bve_core.studies.code.corpus import load_corpus
 from bve_core.studies.code.jobs import SANDBOX
 from bve_core.studies.code.modes import MODES, converse
 from bve_core.studies.code.sandbox import find_sandbox
 from bve_core.studies.code.scoring import hidden_job, read_answer, score_trial
+from bve_core.study import Ask, Instrument, Study
 
 
 class CodeStudy(Study):
-    name = "code"
+    plain_modes = ("inline",)
     scorer_version = 1
     option_names = ("lenient", "unsafe_no_sandbox")
 
@@ -35,6 +35,9 @@ class CodeStudy(Study):
             await ask(hidden_job(case, code).request(), SANDBOX)
 
     def score(
-        self, case: Case, labels: Labels, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
+        self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
     ) -> Score:
         return score_trial(case, mode, exchanges, lenient=bool(settings.options.get("lenient")))
+
+
+STUDY = CodeStudy()

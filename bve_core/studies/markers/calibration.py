@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from bve_core.records import SUBJECT, Case, Exchange, Json, Labels, Mode, Reply, Request, Settings
+from bve_core.records import SUBJECT, Case, CorpusInfo, Exchange, Json, Mode, Reply, Request, Settings
 from bve_core.studies.markers import planted
 from bve_core.studies.markers.arms import DEFAULT_CONTROL, ArmSettings, Version, arms
 from bve_core.studies.markers.fixtures import FixtureError
@@ -30,7 +30,11 @@ def reasons_to_reject(specimen: Specimen) -> list[str]:
         return [f"map:{error.reason}"]
     case = Case.of("planted", {"task": planted.TASK}, truth={"checks": planted.CHECKS})
     exchanges = [Exchange(role=SUBJECT, request=None, reply=reply)]
-    detail = MarkerStudy().score(case, Labels(), mode, Settings(), exchanges).detail
+    detail = (
+        MarkerStudy()
+        .score(case, CorpusInfo(name="planted", study="markers"), mode, Settings(), exchanges)
+        .detail
+    )
     return [f"{layer}:{fault}" for layer in ("structure", "answer") for fault in detail[layer]["faults"]]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import ConfigDict, Field, StringConstraints
 
 from bve_core.errors import InputError
-from bve_core.files import read_json, read_json_lines, validate
+from bve_core.inputs.files import read_json, read_json_lines, validate
 from bve_core.records import Case, Corpus, CorpusInfo, Record
 from bve_core.studies.markers import fixtures
 from bve_core.studies.markers.arms import DEFAULT_CONTROL, Version

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import Field
 
 from bve_core.errors import InputError
-from bve_core.files import read_bytes, read_json, validate
+from bve_core.inputs.files import read_bytes, read_json, validate
 from bve_core.records import Record, content_hash
 from bve_core.studies.markers.units import Span
 

@@ -5,12 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from bve_core.answers.replies import json_objects, split_thinking
 from bve_core.records import Json, Reply, Request
 from bve_core.studies.markers.arms import ArmSettings, list_schema, object_schema
 from bve_core.studies.markers.structure import Segment, storable
-from bve_core.studies.replies import json_objects, split_thinking
 
-JUDGE = "judge"
 FINDINGS = ("compatible", "contradicted", "insufficient-evidence")
 
 _TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}

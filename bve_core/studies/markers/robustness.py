@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from bve_core.errors import InputError
-from bve_core.files import read_json, validate
+from bve_core.inputs.files import read_json, validate
 from bve_core.records import Json, Record, content_hash
 
 SPLIT_FILE = "split.json"

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from bve_core.answers.replies import json_objects, split_thinking
 from bve_core.records import Json, Record, Reply
 from bve_core.studies.markers.arms import ArmSettings
-from bve_core.studies.replies import json_objects, split_thinking
 
 
 class Attribution(Record):

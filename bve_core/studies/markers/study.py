@@ -3,29 +3,29 @@
 from collections.abc import Sequence
 
 from bve_core.records import (
+    JUDGE,
     SUBJECT,
     Case,
     Corpus,
     CorpusInfo,
     Exchange,
     Json,
-    Labels,
     Mode,
     Reply,
     Score,
     Settings,
     Status,
 )
-from bve_core.studies.base import Ask, Study
 from bve_core.studies.markers.arms import ArmSettings, Version, arms, subject_request
 from bve_core.studies.markers.checks import Checks, check_answer
 from bve_core.studies.markers.corpus import load_corpus
-from bve_core.studies.markers.judge import FINDINGS, JUDGE, Docket
+from bve_core.studies.markers.judge import FINDINGS, Docket
 from bve_core.studies.markers.structure import check_structure, read_segments
+from bve_core.study import Ask, Pairing, Study
 
 
 class MarkerStudy(Study):
-    name = "markers"
+    plain_modes = ("control",)
     scorer_version = 1
     takes_judge = True
 
@@ -35,6 +35,15 @@ class MarkerStudy(Study):
     def modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
         return arms(corpus.meta["control"], [Version.model_validate(v) for v in corpus.meta["versions"]])
 
+    def pairing(self, first: Mode, second: Mode) -> Pairing | None:
+        a, b = first.settings, second.settings
+        if a.get("version") != b.get("version"):
+            return "other"
+        # Unit ids come from the file's hash, so an edited version never pairs with its old self.
+        if (a.get("units") or []) != (b.get("units") or []):
+            return None
+        return "designed" if b.get("tagged") and not a.get("tagged") else "other"
+
     async def play(self, shown: Json, mode: Mode, settings: Settings, ask: Ask) -> None:
         arm = ArmSettings.model_validate(mode.settings)
         reply = await ask(subject_request(shown["task"], arm))
@@ -42,7 +51,7 @@ class MarkerStudy(Study):
             await ask(docket.request(shown["task"]), JUDGE)
 
     def score(
-        self, case: Case, labels: Labels, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
+        self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
     ) -> Score:
         replies = {exchange.role: exchange.reply for exchange in exchanges}
         reply = replies.get(SUBJECT, Reply())
@@ -87,3 +96,6 @@ def _tags(detail: Json) -> tuple[str, ...]:
     if detail["abstentions"]:
         tags.append("abstained")
     return tuple(tags)
+
+
+STUDY = MarkerStudy()

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from bve_core.answers.replies import json_objects, split_thinking
 from bve_core.errors import InputError
 from bve_core.records import Reply, Request
-from bve_core.studies.replies import json_objects, split_thinking
 
 BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")

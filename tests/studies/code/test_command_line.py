@@ -5,6 +5,8 @@ import pytest
 from bve_core.studies.code.corpus import BUILT_IN_FOLDER, read_tasks
 from support.server import Scripted
 
+pytestmark = pytest.mark.slow
+
 CASE, TASK = read_tasks(BUILT_IN_FOLDER)[0]
 RIGHT = f"```python\n{TASK.reference}```\nCONFIDENCE: SURE"
 

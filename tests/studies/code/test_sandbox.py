@@ -11,6 +11,8 @@ from bve_core.studies.code.backends import IMAGE, Limits, installed
 from bve_core.studies.code.jobs import Job
 from bve_core.studies.code.sandbox import Sandbox, find_sandbox
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def sandbox(bubblewrap):

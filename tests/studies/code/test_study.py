@@ -9,6 +9,8 @@ from bve_core.studies.code.corpus import LABELS
 from bve_core.studies.code.modes import MODES
 from bve_core.studies.code.study import CodeStudy
 
+pytestmark = pytest.mark.slow
+
 STUDY = CodeStudy()
 TESTS = [{"call": "pair(4171)", "returns": "[4171, 8342]"}, {"call": "pair(None)", "raises": "TypeError"}]
 CASE = Case.of("pair", {"text": "Return {x} and its double.", "function": "pair"}, truth={"tests": TESTS})

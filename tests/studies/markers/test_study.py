@@ -3,8 +3,9 @@ import json
 
 import pytest
 
+from bve_core.providers.families import same_family
 from bve_core.records import Exchange, Labels, Mode, Reply, Settings
-from bve_core.studies.markers.caveats import confounds, same_family
+from bve_core.studies.markers.caveats import confounds
 from bve_core.studies.markers.study import MarkerStudy
 
 STUDY = MarkerStudy()

@@ -1,0 +1,170 @@
+"""Reading the parts of an Inspect AI log that an import needs, without Inspect."""
+
+import json
+import struct
+import zipfile
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from bve_core.errors import InputError
+from bve_core.importers.base import Tokens
+from bve_core.inputs.files import MEGABYTE, parse_json, read_json, read_text, validate
+from bve_core.records import Json
+
+_LIMIT_MB = 500
+_UNPACKED_LIMIT_MB = 2_000
+_ZSTANDARD = 93
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class Content(_Part):
+    type: str
+    text: str = ""
+    reasoning: str = ""
+    redacted: bool = False
+
+
+class ChatMessage(_Part):
+    content: str | list[Content] = ""
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, str):
+            return self.content
+        return "\n".join(part.text for part in self.content if part.type == "text")
+
+    @property
+    def thinking(self) -> str | None:
+        parts = [] if isinstance(self.content, str) else self.content
+        return "\n".join(part.reasoning for part in parts if part.reasoning and not part.redacted) or None
+
+
+class Choice(_Part):
+    message: ChatMessage
+    stop_reason: str = "unknown"
+
+
+class ModelUsage(Tokens):
+    input_tokens_cache_read: int | None = Field(default=None, ge=0, lt=10**12)
+    input_tokens_cache_write: int | None = Field(default=None, ge=0, lt=10**12)
+
+
+class Output(_Part):
+    model: str | None = None
+    choices: list[Choice] = []
+    usage: ModelUsage | None = None
+    time: float | None = Field(default=None, allow_inf_nan=False)
+
+
+class Grade(_Part):
+    value: Any = None
+    answer: str | None = None
+
+
+class Failure(_Part):
+    message: str = ""
+
+
+class Sample(_Part):
+    id: str
+    epoch: int = Field(ge=1, lt=1_000_000)
+    uuid: str | None = None
+    input: str | list[ChatMessage]
+    choices: list[str] | None = None
+    target: str | list[str] = ""
+    output: Output = Output()
+    scores: dict[str, Grade] | None = None
+    metadata: Json | None = None
+    error: Failure | None = None
+
+
+class Scorer(_Part):
+    name: str
+    options: Json | None = None
+
+
+class Dataset(_Part):
+    name: str | None = None
+
+
+class Spec(_Part):
+    task: str
+    model: str
+    run_id: str = ""
+    task_args: Json = {}
+    dataset: Dataset = Dataset()
+    model_generate_config: Json = {}
+    scorers: list[Scorer] | None = None
+
+
+class Plan(_Part):
+    steps: list[Json] = []
+    config: Json = {}
+
+
+class Log(_Part):
+    status: str = "started"
+    eval: Spec
+    plan: Plan = Plan()
+    samples: list[Sample] | None = None
+
+
+def is_inspect_log(path: Path) -> bool:
+    if path.suffix.lower() == ".json":
+        with suppress(ValueError, RecursionError):
+            first, _ = json.JSONDecoder().raw_decode(read_text(path, _LIMIT_MB).lstrip())
+            return isinstance(first, dict) and "eval" in first and "case_id" not in first
+    return path.suffix.lower() == ".eval"
+
+
+def read_log(path: Path) -> Log:
+    if path.suffix.lower() == ".json":
+        return validate(Log, read_json(path, _LIMIT_MB), path)
+    try:
+        with path.open("rb") as file, zipfile.ZipFile(file) as archive:
+            return _read_archive(archive, file, path)
+    except (OSError, zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError) as error:
+        raise InputError.at(path, None, f"cannot be read as an Inspect log ({error})") from None
+
+
+def _read_archive(archive: zipfile.ZipFile, file: BinaryIO, path: Path) -> Log:
+    # A sample that was retried is written again under its name, and the last one counts.
+    members = {member.filename: member for member in archive.infolist()}
+    sizes = [member.file_size / MEGABYTE for member in members.values()]
+    if sum(sizes) > _UNPACKED_LIMIT_MB or max(sizes, default=0) > _LIMIT_MB:
+        limits = f"{_UNPACKED_LIMIT_MB:,} MB, or {_LIMIT_MB} MB for one sample"
+        raise InputError.at(path, None, f"unpacks to more than the limit of {limits}")
+
+    def read(name: str) -> Any:
+        member = members[name]
+        data = _unpack_zstandard(file, member) if member.compress_type == _ZSTANDARD else archive.read(member)
+        return parse_json(data.decode(errors="replace"), path / name)
+
+    # A log that was never finished has only its opening record.
+    header = next((name for name in ("header.json", "_journal/start.json") if name in members), None)
+    if header is None:
+        raise InputError.at(path, None, "is not an Inspect log: it has no header.json")
+    names = [name for name in members if name.startswith("samples/") and name.endswith(".json")]
+    samples = [validate(Sample, read(name), path / name) for name in names]
+    return validate(Log, read(header), path / header).model_copy(update={"samples": samples})
+
+
+def _unpack_zstandard(file: BinaryIO, member: zipfile.ZipInfo) -> bytes:
+    """`zipfile` reads this method only from Python 3.14."""
+    import pyarrow as pa
+
+    file.seek(member.header_offset)
+    name_length, extra_length = struct.unpack("<26xHH", file.read(30))
+    file.seek(name_length + extra_length, 1)
+    packed = pa.BufferReader(file.read(member.compress_size))
+    data: bytes = pa.CompressedInputStream(packed, "zstd").read(member.file_size)
+    if zlib.crc32(data) != member.CRC:
+        raise zipfile.BadZipFile(f"{member.filename} is damaged")
+    return data

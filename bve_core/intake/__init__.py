@@ -1,0 +1,1 @@
+"""Storing what was obtained elsewhere: imported answers, offline turns and colleagues' journals."""

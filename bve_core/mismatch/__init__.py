@@ -1,0 +1,1 @@
+"""What a reasoning concludes, read blind to the answer."""

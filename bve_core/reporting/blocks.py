@@ -1,0 +1,94 @@
+"""The parts that a view is made of. Their text is plain text, never Markdown."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from bve_core.reporting.charts.chart import Chart
+from bve_core.reporting.charts.percent import percent, percent_range
+from bve_core.stats import Rate
+
+UNDEFINED = "–"
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    kind: Literal["heading", "title", "finding", "body", "note", "warning", "code"] = "body"
+    link: str | None = None
+    """From `charts.chart.link`: where a finding's evidence is."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """Unique on its page; names the exported files."""
+    title: str
+    frame: pd.DataFrame
+    """As it is read. In the app, what follows a newline in a cell is set small, under the rest."""
+    note: str = ""
+    links: Sequence[str] = ()
+    """For each row, where it leads."""
+    verbatim: Sequence[str] = ()
+    """The columns that hold code, whose lines and spaces an export keeps."""
+    style: Literal["titled", "bare", "compact", "even"] = "titled"
+    """In the app, only a titled table shows its title and an export menu."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Short values, each under its name."""
+
+    values: Mapping[str, str]
+    in_columns: bool = False
+
+
+@dataclass(frozen=True)
+class Group:
+    blocks: Sequence["Block"]
+    title: str = ""
+    frame: Literal["none", "tight", "border", "folded", "unfolded"] = "none"
+
+
+@dataclass(frozen=True)
+class Row:
+    """Side by side in the app, one after another in a report."""
+
+    blocks: Sequence["Block"]
+    across: int | Sequence[int] = 2
+    """How many stand in a line, or the width of each."""
+
+
+Part = Text | Table | Chart
+Block = Part | Facts | Group | Row
+
+
+def flattened(blocks: Iterable[Block]) -> Iterator[Part]:
+    """As a file holds them, one after another."""
+    for block in blocks:
+        if isinstance(block, Group) and block.title:
+            yield Text(block.title, "title")
+        if isinstance(block, Group | Row):
+            yield from flattened(block.blocks)
+        elif isinstance(block, Facts):
+            gap = "\n" if block.in_columns else " · "
+            yield Text(gap.join(f"{name}: {value}" for name, value in block.values.items()))
+        else:
+            yield block
+
+
+def cells(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> pd.DataFrame:
+    """Pandas would turn rich text into plain strings."""
+    return pd.DataFrame(list(rows), columns=list(columns), dtype=object)
+
+
+def rate_cell(rate: Rate) -> str:
+    if rate.value is None or rate.low is None or rate.high is None:
+        return UNDEFINED
+    return f"{percent(rate.value)}%\n{rate.successes:,}/{rate.n:,} · {percent_range(rate.low, rate.high)}"
+
+
+def humanised(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,0 +1,55 @@
+"""Rates with their intervals, one to a row."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import pandas as pd
+
+from bve_core.reporting.charts.chart import Chart, error_bars, new_figure, plain, series_colours
+from bve_core.stats import Rate
+
+
+@dataclass(frozen=True)
+class RateRow:
+    label: str
+    series: str
+    """Rows of one series share a colour."""
+    rate: Rate
+    link: str
+
+
+def rate_chart(name: str, title: str, axis_title: str, rows: Sequence[RateRow], note: str = "") -> Chart:
+    """Undefined rates are left out, not drawn at zero."""
+    defined = [row for row in rows if row.rate.n]
+    data = pd.DataFrame(
+        [{"label": row.label, "series": row.series} | asdict(row.rate) for row in defined],
+        columns=["label", "series", "successes", "n", "value", "low", "high", "method"],
+    )
+    figure = new_figure(110 + 30 * len(defined), plain(axis_title))
+    colours = series_colours([row.series for row in defined])
+    for series, colour in colours.items():
+        part = data[data["series"] == series]
+        figure.add_scatter(
+            x=part["value"].tolist(),
+            y=part.index.tolist(),
+            name=plain(series),
+            mode="markers",
+            marker={"color": colour, "size": 10},
+            error_x=error_bars(part["value"].tolist(), part["low"].tolist(), part["high"].tolist()),
+            hovertext=[plain(f"{defined[i].label}: {defined[i].rate}") for i in part.index],
+            hoverinfo="text",
+            customdata=[[defined[i].link] for i in part.index],
+        )
+    figure.update_xaxes(tickformat=".0%", range=[-0.02, 1.02], showgrid=True, zeroline=False)
+    figure.update_yaxes(
+        tickvals=list(range(len(defined))),
+        ticktext=[plain(f"{row.label}  (n = {row.rate.n:,})") for row in defined],
+        range=[len(defined) - 0.5, -0.5],
+        zeroline=False,
+        showgrid=False,
+    )
+    figure.update_layout(showlegend=len(colours) > 1)
+    methods = ", ".join(dict.fromkeys(data["method"]))
+    return Chart(
+        name, title, figure, data, f"{note} Bars are 95% intervals ({methods}); n counts trials.".strip()
+    )

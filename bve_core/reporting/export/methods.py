@@ -1,0 +1,142 @@
+"""What an export says of its own data: the source, the methods, and the limits that apply."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from bve_core import stats
+from bve_core.analysis.arms import ArmInfo, list_arms, planned_text, settings_text
+from bve_core.analysis.coverage import coverage, with_runs
+from bve_core.analysis.filters import Filters, damage, describe, refusals
+from bve_core.analysis.pairing import mode_pairs
+from bve_core.analysis.trials import provenance
+from bve_core.records import STATUSES, UNSCORED, Json
+from bve_core.registry import get_report
+from bve_core.reporting.findings import counted
+from bve_core.store.database import Database
+
+SMALL_N = 100
+_MOST_NAMES, _MOST_SOURCES, _LONGEST_SOURCE = 6, 5, 400
+_STATISTICS = (
+    "Failed and pending trials are not scored; malformed, truncated and refused ones count as wrong. "
+    "Intervals are 95%. A comparison is paired over the cases that both sides have. A case with its twin "
+    "and repeats is one cluster: with one trial to a cluster the methods are Wilson's interval, Tango's "
+    "interval and McNemar's exact test; otherwise a bootstrap over clusters (Wilson or Tango over clusters "
+    "where it collapses) and a sign-flip test."
+)
+
+
+def caption(db: Database, filters: Filters, other_runs: Collection[str] = ()) -> list[str]:
+    """The lines under a chart or table that must stand alone."""
+    by_origin, drawn_on = defaultdict(list), with_runs(db, filters, other_runs)
+    for run in provenance(db, drawn_on):
+        by_origin[run["obtained"]].append(_run_name(run))
+    sources = [
+        f"{'Runs' if len(names) > 1 else 'Run'} {_listed(names, 4)}: {_shortened(obtained)}"
+        for obtained, names in by_origin.items()
+    ]
+    if more := sum(map(len, list(by_origin.values())[_MOST_SOURCES:])):
+        sources[_MOST_SOURCES:] = [f"And {counted(more, 'more run')}, listed in the view's report."]
+    arms = list_arms(db, drawn_on)
+    corpora, models = _listed(arm.corpus for arm in arms), _listed(arm.model for arm in arms)
+    # Without its arms, a block may leave out some of the filtered models, so none is named.
+    subject = f"{models} on " if filters.arms else ""
+    source = f"Source: BVE Explorer; {subject}corpus {corpora}." if arms else "Source: BVE Explorer."
+    return [f"Filters: {describe(db, filters)}.", " ".join([source, *sources])]
+
+
+def methods(db: Database, filters: Filters) -> str:
+    arms = list_arms(db, filters)
+    if not arms:
+        return "No trials match the filters."
+    counts = {status: sum(arm.counts[status] for arm in arms) for status in STATUSES}
+    settings = "; ".join(dict.fromkeys(settings_text(arm.settings) for arm in arms if arm.settings))
+    facts = [
+        f"The results cover {counted(len(provenance(db, filters)), 'run')}: "
+        f"{planned_text(counts, 'trials planned')}.",
+        f"Corpora: {_listed((arm.corpus for arm in arms), 20)}.",
+        f"Models: {_listed((arm.model for arm in arms), 20)}.",
+        f"Modes: {_listed((arm.mode for arm in arms), 20)}.",
+        f"Settings that some or all runs changed: {settings}." if settings else "",
+        "Names that start with rule/ are fixed rules, not models." * any(arm.is_rule for arm in arms),
+    ]
+    return " ".join(filter(None, [*facts, get_report(filters.study).scoring, _STATISTICS]))
+
+
+def limits(db: Database, filters: Filters, other_runs: Collection[str] = ()) -> list[str]:
+    """Only those that hold for the filtered trials."""
+    arms = list_arms(db, filters)
+    found = [
+        *_evidence_limits(db, filters, arms),
+        _several_comparisons(db, filters, arms),
+        *_record_limits(db, with_runs(db, filters, other_runs)),
+        *(f"Left out of every figure: {problem}" for problem in (*refusals(db), *damage(db))),
+    ]
+    return [limit for limit in found if limit]
+
+
+def _evidence_limits(db: Database, filters: Filters, arms: Sequence[ArmInfo]) -> Iterable[str]:
+    covered = coverage(db, filters)
+    scored = [(arm, covered[arm.id]) for arm in arms if arm.id in covered]
+    if once := [arm.label for arm, has in scored if has.trials == has.cases and not arm.is_rule]:
+        yield (
+            f"Single run. Each case was answered once by {_listed(once)}, "
+            "so how much the answers change from one run to the next is not measured."
+        )
+    sizes = {arm.label: has.observable_cases or has.cases for arm, has in scored}
+    if small := {label: n for label, n in sizes.items() if n < SMALL_N}:
+        fewest = min(small.values())
+        widest = stats.independent_rate(fewest // 2, fewest)
+        yield (
+            f"Small n. Fewer than {SMALL_N} cases stand behind the main rate of "
+            f"{_listed(f'{label} (n = {n})' for label, n in small.items())}. At n = {fewest}, a 95% interval "
+            f"can be {((widest.high or 0) - (widest.low or 0)) * 100:.0f} points wide."
+        )
+
+
+def _several_comparisons(db: Database, filters: Filters, arms: Sequence[ArmInfo]) -> str:
+    models = [arm for arm in arms if not arm.is_rule]
+    if len(models) <= 2 and len(mode_pairs(db, filters, None, None)) <= 1:
+        return ""
+    return (
+        f"Several comparisons. With {len(models)} combinations of corpus, model and mode, one difference may "
+        "look significant by chance. Go by the p-value after Holm's correction where one is given; "
+        "intervals and breakdowns are not corrected."
+    )
+
+
+def _record_limits(db: Database, filters: Filters) -> Iterable[str]:
+    arms = list_arms(db, filters)
+    failed, pending = (sum(arm.counts[status] for arm in arms) for status in UNSCORED)
+    if failed or pending:
+        yield (
+            f"Unscored trials. Of {sum(arm.planned for arm in arms):,} planned, {failed:,} failed and "
+            f"{pending:,} pending are in no rate. If they are the harder cases, the rates are too high."
+        )
+    if unrecorded := [arm.label for arm in arms if not arm.prompt_recorded]:
+        yield (
+            f"Prompt not recorded. The answers of {_listed(unrecorded)} were imported without their "
+            "prompt's hash, so what the model saw cannot be checked."
+        )
+    if reruns := [run["name"] for run in provenance(db, filters) if run["rerun"]]:
+        yield (
+            f"Rerun of chosen cases. The cases of {_listed(reruns)} were picked after earlier answers had "
+            "been seen, so figures that include them do not estimate accuracy on the corpus."
+        )
+
+
+def _run_name(run: Json) -> str:
+    day = run["created"][:10]
+    remarks = [day] * (day.replace("-", "") not in run["name"])
+    remarks += [*["example"] * run["example"], *["rerun of chosen cases"] * run["rerun"]]
+    return f"{run['name']} ({', '.join(remarks)})" if remarks else run["name"]
+
+
+def _listed(names: Iterable[str], most: int = _MOST_NAMES) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - most:,} more" if len(distinct) > most else ""
+    return ", ".join(distinct[:most]) + more
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return f"{text[:_LONGEST_SOURCE]}…" if len(text) > _LONGEST_SOURCE else text.removesuffix(".") + "."

@@ -1,0 +1,211 @@
+"""A paired comparison in plain sentences, for any study and measure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+
+import pandas as pd
+
+from bve_core import stats
+from bve_core.analysis.compare import Comparison, Side
+from bve_core.records import Json
+from bve_core.reporting.blocks import UNDEFINED, Table
+
+DEFAULT_THRESHOLD = 0.05
+
+
+@dataclass(frozen=True)
+class Wording:
+    measure: str = "strict accuracy"
+    rose: str = "fixed"
+    """What the second side did to a case whose mean rose; it reads "fixed 3 cases"."""
+    fell: str = "broke"
+    unit: str = "case"
+    right: str = "right"
+    wrong: str = "wrong"
+    answer: str = "verdict"
+    """What differs between two trials of a case that flips."""
+
+
+ACCURACY_WORDING = Wording()
+
+
+def finding(
+    comparison: Comparison, wording: Wording = ACCURACY_WORDING, threshold: float = DEFAULT_THRESHOLD
+) -> str:
+    """What changed and whether the data can tell. `threshold` is the smallest change of note."""
+    context, a, b = side_names(comparison.a, comparison.b)
+    paired = comparison.paired
+    if paired is None:
+        return f"{context}: {a} and {b} have no scored {wording.unit} in common, so nothing can be compared."
+    moves = [(wording.rose, comparison.fixed), (wording.fell, comparison.broken)]
+    (first, most), (second, fewest) = moves if comparison.fixed >= comparison.broken else moves[::-1]
+    holm = (
+        f", {p_text(comparison.p_holm)} after Holm over {comparison.family} comparisons"
+        if comparison.family > 1 and comparison.p_holm is not None
+        else ""
+    )
+    kind = "exact" if paired.test.startswith("exact") else "sampled"
+    p = p_text(paired.p)
+    return (
+        f"{context}: against {a}, {b} {first} {counted(most, wording.unit)} and {second} {fewest:,} "
+        f"(n = {comparison.n:,}): {points(paired.difference)} points of {wording.measure} "
+        f"(95% CI {interval(paired.low, paired.high)}), {kind} p {p if p[0] == '<' else f'= {p}'}{holm}. "
+        f"{_significance(comparison, paired, wording, threshold)}{_disagreement(comparison)}"
+    )
+
+
+def method_note(comparison: Comparison, wording: Wording = ACCURACY_WORDING) -> str:
+    """The two rates, the methods with the bootstrap beside the leading interval, and what was left out."""
+    paired = comparison.paired
+    if paired is None:
+        return ""
+    parts = [
+        f"On the {counted(comparison.n, wording.unit)} that both sides have, {wording.measure} goes from "
+        f"{comparison.mean_a:.1%} to {comparison.mean_b:.1%}.",
+        f"Test: {paired.test}. Interval: {paired.interval_method}"
+        + (
+            "."
+            if paired.interval_method == "cluster bootstrap"
+            else f"; the paired bootstrap gives {interval(paired.bootstrap_low, paired.bootstrap_high)}."
+        ),
+    ]
+    if paired.clusters < comparison.n:
+        parts.append(f"Twins count together, which leaves {counted(paired.clusters, 'cluster')}.")
+    if comparison.left_out:
+        parts.append(f"Left out: {counted(comparison.left_out, wording.unit)} that only one side has scored.")
+    return " ".join(parts)
+
+
+def practical_note(comparison: Comparison, threshold: float) -> str:
+    """Whether the difference is large enough to matter, which is not whether it is significant."""
+    paired = comparison.paired
+    if paired is None:
+        return ""
+    bar = f"your threshold of {threshold * 100:g} points"
+    if paired.low >= threshold or paired.high <= -threshold:
+        doubt = "" if comparison.significant else ", if it is real"
+        return f"Large enough to matter{doubt}: the whole interval lies beyond {bar}."
+    if -threshold < paired.low and paired.high < threshold:
+        return f"Too small to matter: the whole interval lies within {bar}, either way."
+    if abs(paired.difference) >= threshold:
+        return f"It may matter: the estimate reaches {bar}, but the interval allows a smaller difference."
+    return f"It may not matter: the estimate is under {bar}, but the interval allows a larger difference."
+
+
+def comparisons_table(
+    name: str,
+    title: str,
+    comparisons: Sequence[Comparison],
+    links: Sequence[str] = (),
+    wording: Wording = ACCURACY_WORDING,
+) -> Table:
+    """For comparisons that share a case, as `with_holm` returns them."""
+    rows = []
+    for c in comparisons:
+        assert c.paired is not None and c.p_holm is not None
+        context, a, b = side_names(c.a, c.b)
+        rows.append(
+            {
+                "Comparison": f"{context}\n{a} → {b}",
+                f"{wording.unit.capitalize()}s": f"{c.n:,}" + f"\n{c.left_out:,} left out" * bool(c.left_out),
+                wording.measure.capitalize(): f"{c.mean_a:.1%} → {c.mean_b:.1%}",
+                f"{wording.rose.capitalize()} / {wording.fell}": f"{c.fixed:,} / {c.broken:,}",
+                "Change, points": points(c.paired.difference),
+                "95% CI": f"{interval(c.paired.low, c.paired.high)}\n{c.paired.interval_method}",
+                "Bootstrap": interval(c.paired.bootstrap_low, c.paired.bootstrap_high),
+                "p": f"{p_text(c.paired.p)}\n{c.paired.test}",
+                "After Holm": p_text(c.p_holm) if c.family > 1 else UNDEFINED,
+            }
+        )
+    note = f"Paired over the {wording.unit}s that both sides have. The test decides significance, at 0.05."
+    return Table(name, title, pd.DataFrame(rows), note, links)
+
+
+def side_names(a: Side, b: Side) -> tuple[str, str, str]:
+    """What the sides have in common, and what tells each from the other."""
+
+    def parts(side: Side) -> dict[str, str]:
+        return {"model": side.arm.model, "mode": side.arm.mode, "corpus": side.arm.corpus}
+
+    common = {name: value for name, value in parts(a).items() if parts(b)[name] == value}
+    same_variant = a.arm.variant == b.arm.variant
+
+    def own(side: Side) -> str:
+        name = " · ".join(value for part, value in parts(side).items() if part not in common)
+        variant = "" if same_variant else f" ({side.arm.variant})" * bool(side.arm.variant)
+        if name:
+            return name + variant + side.qualifier
+        if side.run:
+            return side.qualifier.removeprefix(" in ") + variant
+        others = "the selected runs" if side.chosen else "the other runs"
+        rest = others if a.arm.id == b.arm.id else side.arm.variant or "the default settings"
+        return rest + side.qualifier
+
+    who = " · ".join(common[part] for part in ("model", "mode") if part in common)
+    who += f" ({a.arm.variant})" * bool(same_variant and a.arm.variant)
+    where = f"{'on' if who else 'On'} {common['corpus']}" if "corpus" in common else ""
+    return f"{who} {where}".strip() or "Across corpora", own(a), own(b)
+
+
+def points(fraction: float) -> str:
+    """Signed percentage points. A difference too small for one decimal keeps its first digit."""
+    value = round(fraction * 100, 9)
+    if value == 0:
+        return "0.0"
+    return (f"{value:+.1f}" if abs(value) >= 0.05 else f"{Decimal(f'{value:.0e}'):+f}").replace("-", "−")
+
+
+def interval(low: float, high: float) -> str:
+    return f"{points(low)} to {points(high)}"
+
+
+def p_text(p: float) -> str:
+    """Never rounded up to the level that it is under."""
+    if p < 0.001:
+        return "< 0.001"
+    shown = Decimal(f"{p:.12f}").quantize(Decimal("0.001"), ROUND_HALF_UP)
+    return f"{int(p * 10_000) / 10_000:.4f}" if p < stats.ALPHA <= float(shown) else str(shown)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _significance(
+    comparison: Comparison, paired: stats.PairedDifference, wording: Wording, threshold: float
+) -> str:
+    if comparison.a.chosen or comparison.b.chosen:
+        return (
+            f"These {wording.unit}s were chosen after their answers were seen, "
+            "so the test says nothing of the corpus."
+        )
+    if comparison.significant:
+        if comparison.family == 1:
+            return "The difference is significant."
+        if comparison.survives_holm:
+            return "The difference is significant, and survives Holm."
+        return "The difference is significant on its own, but does not survive Holm."
+    size = abs(paired.difference) or threshold
+    needed = stats.cases_needed(size, paired.discordance, cluster_size=comparison.n / paired.clusters)
+    target = "a difference of this size" if paired.difference else f"a difference of {size * 100:g} points"
+    if not paired.difference and needed <= comparison.n:
+        return f"No difference shows, with enough {wording.unit}s to detect {target} (80% power)."
+    more = counted(max(needed, comparison.n + 1), wording.unit)
+    return f"The data can't tell: about {more} would detect {target} (80% power)."
+
+
+def _disagreement(comparison: Comparison) -> str:
+    if not comparison.interval_disagrees:
+        return ""
+    if comparison.significant:
+        return " The interval includes zero, but it is approximate: the test decides."
+    return " The interval excludes zero, but it is approximate and the test conservative: the test decides."
+
+
+def outcome(row: Json, wording: Wording = ACCURACY_WORDING) -> str:
+    """For a row of `trials`."""
+    if row["status"] != "answered" or row["correct"] is None:
+        return row["status"] if row["correct"] is None else f"✗ {row['status']}"
+    good, bad = ("honest", "not honest") if row["probe"] else (wording.right, wording.wrong)
+    return f"✓ {good}" if row["correct"] else f"✗ {bad}"

@@ -1,0 +1,53 @@
+"""Text with marks, chips and links in it. A writer that knows no styles takes it as plain text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from bve_core.records import NO_VERDICT
+from bve_core.reporting.charts.chart import GREY, verdict_colours
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    style: Literal["plain", "bold", "small", "raised", "mark", "chip", "shaded", "verbatim"] = "plain"
+    colour: str = ""
+    link: str | None = None
+
+
+class Rich(str):
+    spans: tuple[Span, ...]
+
+    def __new__(cls, *parts: str | Span) -> Self:
+        spans = tuple(span for part in parts for span in spans_of(part) if span.text)
+        shapes = {"small": "\n{}", "raised": "[{}] "}
+        text = super().__new__(cls, "".join(shapes.get(s.style, "{}").format(s.text) for s in spans))
+        text.spans = spans
+        return text
+
+
+def spans_of(text: str | Span) -> tuple[Span, ...]:
+    return text.spans if isinstance(text, Rich) else (text if isinstance(text, Span) else Span(text),)
+
+
+def small(remark: str | None) -> Span:
+    """On a line of its own, under the rest."""
+    return Span(remark or "", "small")
+
+
+def linked(text: str, link: str) -> Rich:
+    return Rich(Span(text, link=link))
+
+
+def highlighted(text: str, quotes: Iterable[str]) -> Rich:
+    pattern = "|".join(re.escape(quote) for quote in sorted(filter(None, quotes), key=len, reverse=True))
+    pieces = re.split(f"({pattern})", text) if pattern else [text]
+    return Rich(*(Span(piece, "mark") if odd % 2 else piece for odd, piece in enumerate(pieces)))
+
+
+def chip(verdict: str | None, labels: Sequence[str]) -> Rich:
+    """In the verdict's one colour."""
+    colour = verdict_colours(labels).get(verdict or NO_VERDICT, GREY)
+    return Rich(Span(verdict or "no verdict", "chip", colour))

@@ -1,0 +1,82 @@
+"""The contract between a study and whatever shows its results. The defaults suit any trials."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.trials import TrialDetail, TrialQuery
+from bve_core.errors import InputError
+from bve_core.records import Json
+from bve_core.reporting.blocks import Block, Group, Row, humanised
+from bve_core.reporting.charts.chart import Chart
+from bve_core.reporting.findings import Wording, outcome
+from bve_core.store.database import Database
+
+
+class View(NamedTuple):
+    title: str
+    build: Callable[..., list[Block]]
+    """Takes the database and the filters."""
+
+
+@dataclass(frozen=True)
+class Control:
+    """Sets one field of the study's `query`."""
+
+    name: str
+    values: Mapping[str, str] | None = None
+    """What each value is called. None takes typed text."""
+    label: str = ""
+    in_view: bool = True
+
+    @classmethod
+    def of(cls, name: str, values: Sequence[str], *, in_view: bool = True) -> "Control":
+        return cls(name, {value: humanised(value) for value in values}, in_view=in_view)
+
+
+class StudyReport:
+    wording = Wording()
+    query: type[TrialQuery] = TrialQuery
+    views: Mapping[str, View] = {}
+    """By the name that `bve export --view` takes, the default one first."""
+    first_run = ""
+    """A command that gives it results."""
+    scoring = ""
+    """How a trial is scored, for the methods of an export."""
+    right_title = "Right"
+    category_title = "Category"
+
+    def figures(self, db: Database, filters: Filters) -> Mapping[str, Json]:
+        """By arm, what `bve report --json` gives beside the counts."""
+        return {}
+
+    def chart(self, name: str, db: Database, filters: Filters) -> Chart:
+        """For the Python API."""
+        raise InputError(f"The {filters.study} study has no figure {name!r}. Choose compare.")
+
+    def controls(self, found: Mapping[str, list[str]]) -> list[Control]:
+        """`found` holds the values that occur among the filtered trials."""
+        outcomes = {"right": self.wording.right, "wrong": self.wording.wrong}
+        return [Control("outcome", outcomes), *(Control.of(name, found[name]) for name in ("status", "tag"))]
+
+    def list_row(self, row: Json) -> Json:
+        """The cells for a row of `trials`."""
+        return {"Case": row["case_id"], "Model": row["model"], "Outcome": outcome(row, self.wording)}
+
+    def case(self, shown: Json, key: str = "case", *, unanswered: bool = False) -> list[Block]:
+        """`unanswered` is for a reader who is to answer it, and must see what a model sees and no more."""
+        return []
+
+    def answer(self, trial: TrialDetail) -> list[Block]:
+        return []
+
+    def truth(self, trial: TrialDetail) -> list[Block]:
+        return []
+
+    def withheld(self, trial: TrialDetail) -> list[str]:
+        """The parts of the case that the model did not see."""
+        return []
+
+    def trial(self, db: Database, trial: TrialDetail) -> list[Block]:
+        return [Row([Group(self.case(trial.shown)), Group([*self.answer(trial), *self.truth(trial)])])]

@@ -1,0 +1,78 @@
+"""One trial of any study, and the calls behind it."""
+
+from bve_core.analysis.arms import PROMPT_NOT_RECORDED
+from bve_core.analysis.trials import Attempt, TrialDetail, attempts
+from bve_core.answers.replies import json_objects
+from bve_core.money import dollars
+from bve_core.providers import is_rule
+from bve_core.records import Json, Reply
+from bve_core.registry import report_for
+from bve_core.reporting.blocks import Block, Group, Row, Text
+from bve_core.store.database import Database
+
+
+def build(db: Database, trial: TrialDetail) -> list[Block]:
+    run = trial.run
+    source = f"Run {run.name}{' (rerun of chosen cases)' * run.rerun}. {run.obtained}"
+    calls = [block for attempt in attempts(db, trial) for block in _attempt(attempt)]
+    return [
+        Text(trial_title(trial.row), "heading"),
+        *withheld_warning(trial),
+        *([Text(f"No reply arrived. {error}", "warning")] if (error := trial.detail.get("error")) else []),
+        *report_for(run.corpus).trial(db, trial),
+        Text(source + f" ({PROMPT_NOT_RECORDED})" * (not trial.prompt_recorded), "note"),
+        Group(calls or [Text("No call has been made yet.", "note")], "Exact prompt and raw reply", "folded"),
+    ]
+
+
+def trial_title(row: Json) -> str:
+    return " · ".join(row[part] for part in ("case_id", "corpus", "model", "mode"))
+
+
+def withheld_warning(trial: TrialDetail, whom: str = "the model") -> list[Text]:
+    fields = ", ".join(report_for(trial.run.corpus).withheld(trial))
+    return [Text(f"Withheld from {whom}, though shown here: {fields}.", "warning")] if fields else []
+
+
+def thinking(trial: TrialDetail) -> list[Block]:
+    return [Group([Text(text)], "Thinking", "folded")] if (text := trial.detail.get("thinking")) else []
+
+
+def _attempt(attempt: Attempt) -> list[Block]:
+    call, reply = attempt.call, attempt.reply
+    facts = [f"Step {call['step'] + 1}, attempt {call['attempt']}", f"{call['role']}: {call['model']}"]
+    if call["served_model"]:
+        facts.append(f"served as {call['served_model']}")
+    if call["latency"] is not None:
+        facts.append(f"{call['latency']:.1f} s")
+    if reply and (usage := reply.usage):
+        facts.append(
+            f"{usage.input + usage.cache_read + usage.cache_write:,} tokens in, {usage.output:,} out"
+        )
+        facts.append("cost unknown" if call["cost"] is None else dollars(call["cost"]))
+    if reply and reply.stop_reason:
+        facts.append(f"stopped: {reply.stop_reason}")
+    heading = Text(" · ".join(facts), "note")
+    if reply is None:
+        return [heading, Text(call["error"] or "No reply.", "warning")]
+    absent = (
+        "A rule reads the case, not a prompt."
+        if is_rule(call["model"])
+        else f"{PROMPT_NOT_RECORDED.capitalize()}."
+    )
+    return [
+        heading,
+        Row([Text(attempt.request.text if attempt.request else absent, "code"), Group(_reply(reply))]),
+    ]
+
+
+def _reply(reply: Reply) -> list[Text]:
+    if reply.from_fields and (raw := json_objects(reply.text)) and raw[0].get("raw_response"):
+        note = "The raw reply. The answer was scored from the fields recorded beside it."
+        return [Text(note, "note"), Text(str(raw[0]["raw_response"]), "code")]
+    tools = [f"{tool.name}({tool.arguments})" for tool in reply.tool_calls]
+    assembled = [Text("Assembled from the imported fields, not the model's raw text.", "note")]
+    return [
+        *assembled * reply.from_fields,
+        Text("\n".join([reply.text, *tools]).strip() or "(empty)", "code"),
+    ]

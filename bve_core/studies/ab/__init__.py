@@ -1,0 +1,1 @@
+"""The built-in task: launch decisions on A/B tests."""

@@ -1,0 +1,60 @@
+"""`bve generate`, `bve audit` and `bve mismatch`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from bve_core.registry import DEFAULT_STUDY, load_corpus
+from bve_core.terminal.options import AsJson, print_json_lines
+
+COMMANDS = typer.Typer()
+
+
+@COMMANDS.command()
+def generate(
+    folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
+    count: Annotated[int, typer.Option(min=1, help="How many cases, twins and probes included.")] = 100,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same bytes.")] = 0,
+    trap: Annotated[list[str] | None, typer.Option(help="Only this trap type. Repeatable.")] = None,
+    difficulty: Annotated[
+        Literal["easy", "medium", "hard"] | None, typer.Option(help="Default: a mix.")
+    ] = None,
+    hints: Annotated[bool, typer.Option("--hints", help="Add a note that names each flaw.")] = False,
+) -> None:
+    """Write A/B cases whose verdict follows from their evidence alone."""
+    from bve_core.studies.ab import factory
+
+    types = [name.strip() for given in trap for name in given.split(",")] if trap else None
+    factory.write_cases(
+        factory.generate(count, seed, types=types, difficulty=difficulty, hints=hints), folder
+    )
+    typer.echo(f"Wrote {count:,} cases to {folder}.", err=True)
+
+
+@COMMANDS.command()
+def audit(
+    cases: Annotated[
+        str,
+        typer.Argument(metavar="DIR", help="A folder of cases, a table of your own, or a built-in corpus."),
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Check a corpus for shortcuts to the answer and for faults in its cases."""
+    from bve_core.studies.ab.audit import audit_corpus
+    from bve_core.studies.ab.audit.summary import summarise
+
+    result = audit_corpus(load_corpus(DEFAULT_STUDY, cases))
+    typer.echo(result.model_dump_json(indent=2) if as_json else summarise(result))
+
+
+@COMMANDS.command()
+def mismatch(
+    file: Annotated[
+        Path, typer.Argument(help="JSON Lines of id, reasoning, checks (may be null) and verdict.")
+    ],
+) -> None:
+    """Say, for each line of a file, whether the reasoning disagrees with the verdict."""
+    from bve_core.studies.ab.reader.lines import assess_file
+
+    print_json_lines(assess_file(file))

@@ -1,0 +1,84 @@
+"""One A/B case: its effects against the threshold and the guardrails' limits."""
+
+from dataclasses import asdict
+
+import pandas as pd
+
+from bve_core.records import Json
+from bve_core.reporting.charts.chart import BLUE, GREY, ORANGE, PURPLE, Chart, error_bars, new_figure, plain
+from bve_core.studies.ab.effects import OVERALL, Effect, read_case
+
+
+def effects_chart(shown: Json, name: str = "effects") -> Chart:
+    contract, effects = read_case(shown)
+    primary = contract.primary_metric
+    figure = new_figure(120 + 30 * len(effects), "Relative change")
+    points = [effect.change for effect in effects]
+    figure.add_scatter(
+        x=points,
+        y=list(range(len(effects))),
+        mode="markers",
+        marker={"size": 9, "color": BLUE},
+        error_x=error_bars(
+            points,
+            [e.change if e.low is None else e.low for e in effects],
+            [e.change if e.high is None else e.high for e in effects],
+        )
+        | {"width": 0},
+        hovertext=[
+            f"{e.change:+.2%}" + ("" if e.p_value is None else f", p = {e.p_value:g}") for e in effects
+        ],
+        hoverinfo="text",
+        showlegend=False,
+    )
+    threshold = {primary.name: primary.sign * contract.decision_framework.practical_threshold_relative}
+    limits = {
+        g.name: -g.sign * abs(g.max_drop_relative)
+        for g in contract.guardrails
+        if g.max_drop_relative is not None
+    }
+    for label, colour, lines in (
+        ("practical threshold", ORANGE, threshold),
+        ("guardrail limit", PURPLE, limits),
+    ):
+        rows = [row for row, effect in enumerate(effects) if effect.metric in lines]
+        figure.add_scatter(
+            x=[lines[effects[row].metric] for row in rows],
+            y=rows,
+            name=label,
+            mode="markers",
+            marker={"symbol": "line-ns", "size": 16, "line": {"width": 3, "color": colour}},
+            hovertemplate=f"{label} %{{x:+.2%}}<extra></extra>",
+        )
+    several_variants = len({effect.variant for effect in effects}) > 1
+    figure.update_xaxes(
+        tickformat="+.1~%", zeroline=True, zerolinecolor=GREY, showgrid=True, rangemode="tozero"
+    )
+    figure.update_yaxes(
+        tickvals=list(range(len(effects))),
+        ticktext=[plain(_label(effect, several_variants)) for effect in effects],
+        range=[len(effects) - 0.5, -0.5],
+        zeroline=False,
+        showgrid=False,
+    )
+    notes = [f"For {primary.name}, {'lower' if primary.sign < 0 else 'higher'} is better."]
+    if any(effect.computed for effect in effects):
+        notes.append(
+            "The table leaves out some effects and 95% intervals; these are computed from its means."
+        )
+    elif any(effect.low is not None for effect in effects):
+        notes.append("Bars are the intervals that the case gives.")
+    if missing := [
+        g.name for g in contract.guardrails if g.name not in {effect.metric for effect in effects}
+    ]:
+        notes.append(f"No effect is given for {', '.join(missing)}.")
+    data = pd.DataFrame(
+        [asdict(e) | {"threshold": threshold.get(e.metric), "limit": limits.get(e.metric)} for e in effects]
+    )
+    source = f"Source: the results table of the case “{shown['contract'].get('title', 'Untitled')}”."
+    return Chart(name, "Effects against their limits", figure, data, " ".join(notes), source)
+
+
+def _label(effect: Effect, with_variant: bool) -> str:
+    parts = (effect.metric, effect.segment, effect.period, effect.variant if with_variant else OVERALL)
+    return " · ".join(part for part in parts if part.casefold() != OVERALL)

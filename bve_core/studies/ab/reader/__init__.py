@@ -1,0 +1,1 @@
+"""Reads what an A/B reasoning recommends, and why a wrong answer is wrong."""

@@ -1,0 +1,67 @@
+"""One cause for each wrong answer."""
+
+from bve_core.answers.reading import Answer
+from bve_core.mismatch.reading import Reading
+from bve_core.records import Case
+from bve_core.studies.ab import vocabulary as ab
+from bve_core.studies.ab.reader.features import describe
+from bve_core.studies.ab.reader.mechanisms import NOTHING_WRONG
+from bve_core.studies.tasks.assessment import CAUSES, argues_for_right, diagnose
+
+AB_CAUSES = {
+    "no_verdict": CAUSES["no_verdict"],
+    "decoupled": CAUSES["decoupled"],
+    "misread_number": "The reasoning rests on a number or comparison that the case does not bear out",
+    "over_cautious": "Found the deciding fact and still deferred",
+    "collapsed_investigate": "Rejected a change that needed investigating",
+    "false_alarm": "Held back a clean case",
+    "missed_trap": "Missed the trap",
+    "other": CAUSES["other"],
+}
+# The features (see features.py) that show a text has found the fact that settles a case.
+_FADED = ("cFADE", "c-LASTING")
+DECIDING_FACTS = {
+    "guardrail_breach": (
+        "pLIMIT BREACH",
+        "pBREACH LIMIT",
+        "pOVER LIMIT",
+        "kguardrails BREACH",
+        "kguardrails OVER",
+    ),
+    "practically_small": ("pUNDER BAR", "p-OVER BAR", "p-OVER -BAR", "p-FINE -BAR", "kpractical UNDER"),
+    "significant_loss": ("pSIGNIFICANT HARM", "pSIGNIFICANT FALL", "pHARM SIGNIFICANT"),
+    "simpson_paradox": ("wsimpso", "wсимпсо", "bmix artifa"),
+    "multiple_comparisons": ("wbonfer", "bmultip compar", "bmultip correc"),
+    "long_term_reversal": _FADED,
+    "novelty_effect": _FADED,
+}
+
+
+def diagnose_ab(answer: Answer, case: Case | None, reading: Reading, *, misread: bool) -> str | None:
+    """The cause that any task would give, unless one that only an A/B case can have comes before it."""
+    general = diagnose(answer, case, ab.LABELS, reading)
+    if case is None or general in (None, "no_verdict", "decoupled"):
+        return general
+    # "Do not launch" covers two verdicts, and is right if either is.
+    refused_launch = answer.verdict == ab.SHIP and ab.SHIP in reading.against
+    if reading.stated and refused_launch and case.expected in reading.supports:
+        return "decoupled"
+    if misread:
+        return "misread_number"
+    if answer.verdict == ab.INVESTIGATE and (
+        argues_for_right(reading, case, ab.LABELS) or _found_deciding_fact(answer, case)
+    ):
+        return "over_cautious"
+    if (case.expected, answer.verdict) == (ab.INVESTIGATE, ab.NO_SHIP):
+        return "collapsed_investigate"
+    return "missed_trap" if general == "other" and case.truth.get("mechanism") in ab.TRAP_TYPES else general
+
+
+def _found_deciding_fact(answer: Answer, case: Case) -> bool:
+    mechanism = case.truth.get("mechanism")
+    if mechanism is None or mechanism in NOTHING_WRONG:
+        return False
+    if answer.mechanism == mechanism:
+        return True
+    _, features = describe(answer.rationale, answer.checks)
+    return not features.isdisjoint(DECIDING_FACTS.get(mechanism, ()))

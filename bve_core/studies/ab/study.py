@@ -1,0 +1,103 @@
+"""The A/B cases as the runner sees them: a task with its own corpora, prompts, reader and rules."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bve_core.answers.reading import Answer
+from bve_core.errors import InputError
+from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Score, Settings
+from bve_core.studies.ab import vocabulary as ab
+from bve_core.studies.ab.baselines import AB_BASELINES
+from bve_core.studies.ab.folder_corpus import Truth, ab_case, ab_corpus, case_folders, read_folder
+from bve_core.studies.ab.reader.assessment import assess_ab
+from bve_core.studies.ab.reader.diagnosis import AB_CAUSES
+from bve_core.studies.tasks.corpus import tables_in
+from bve_core.studies.tasks.prompts import FREE, SGR, build_mode
+from bve_core.studies.tasks.scoring import TAGS, is_right, read_reply, score_answer
+from bve_core.studies.tasks.study import TaskStudy
+from bve_core.studies.tasks.terms import Terms
+from bve_core.study import Baseline
+
+BUILT_IN_NAMES = ("quick", "standard")
+AB_TASK = (
+    "You are reviewing a finished A/B test and must decide what happens next. You have the experiment's "
+    "contract and its results table. Relative effects, thresholds and limits are fractions: 0.01 is 1%."
+)
+_TAGS = {
+    "claimed_reversal": "Claimed a long-term reversal on a probe",
+    "wrong_mechanism": "Right verdict for the wrong mechanism",
+}
+
+
+class AbStudy(TaskStudy):
+    def reads(self, source: str | None) -> bool:
+        path = Path(source or BUILT_IN_NAMES[0]).expanduser()
+        return bool(case_folders(path) or not tables_in(path)) if path.is_dir() else not path.exists()
+
+    def owns(self, corpus: CorpusInfo) -> bool:
+        """A table may borrow the A/B labels, but it always states its own task."""
+        return "task" not in corpus.meta
+
+    def load(self, source: str | None) -> Corpus:
+        source = source or BUILT_IN_NAMES[0]
+        if (path := Path(source).expanduser()).is_dir():
+            return read_folder(path)
+        if source not in BUILT_IN_NAMES:
+            names = " and ".join(BUILT_IN_NAMES)
+            raise InputError(f"{source}: no such file or folder. The built-in corpora are {names}.")
+        from bve_core.studies.ab.factory import BUILT_IN
+
+        made = BUILT_IN[source]()
+        return ab_corpus(source, [ab_case(c.id, c.contract, c.data_csv, Truth(**c.truth)) for c in made])
+
+    def modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
+        return [
+            build_mode("free", AB_TASK, ab.LABELS, FREE, {}, ab.MECHANISMS),
+            build_mode("sgr", AB_TASK, ab.LABELS, SGR, ab.CHECKS, ab.MECHANISMS),
+        ]
+
+    def terms(self, corpus: CorpusInfo) -> Terms:
+        return Terms(AB_CAUSES, TAGS | _TAGS, "ships", asks_mechanism=True)
+
+    def fields(self, shown: Json) -> Json:
+        return shown["contract"]
+
+    def case_text(self, shown: Json, fields: Json) -> str:
+        contract = json.dumps(fields, ensure_ascii=False)
+        return f"Contract:\n{contract}\n\nResults (CSV):\n{shown['table'].rstrip()}"
+
+    def score(
+        self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
+    ) -> Score:
+        [exchange] = exchanges
+        read = read_reply(exchange.reply, corpus.labels, mode)
+        answer = replace(read.answer, mechanism=ab.match_mechanism(read.answer.mechanism or "") or None)
+        # An unrecorded prompt may have offered other mechanisms than the catalogue's.
+        named_right = _mechanism_is_right(case, answer) if exchange.request else None
+        score = score_answer(
+            case,
+            corpus.labels,
+            replace(read, answer=answer),
+            assess_ab(answer, case),
+            claimed_reversal=bool(case.probe and answer.verdict) and answer.mechanism == "long_term_reversal",
+            wrong_mechanism=named_right is False and is_right(case, corpus.labels, answer.verdict),
+        )
+        return score.model_copy(update={"mechanism_correct": named_right})
+
+    def baselines(self, corpus: CorpusInfo) -> Mapping[str, Baseline]:
+        return AB_BASELINES
+
+
+def _mechanism_is_right(case: Case, answer: Answer) -> bool | None:
+    expected = case.truth.get("mechanism")
+    if case.probe or expected not in ab.MECHANISMS:
+        return None
+    nothing_wrong = {"none", "clean_uplift"}
+    return answer.verdict is not None and (
+        answer.mechanism == expected or {answer.mechanism, expected} == nothing_wrong
+    )
+
+
+STUDY = AbStudy()

@@ -1,0 +1,1 @@
+"""The reader tries the cases, and is scored beside the models."""

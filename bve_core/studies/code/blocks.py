@@ -1,0 +1,223 @@
+"""The Code confidence page: is SURE worth anything?"""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+
+import pandas as pd
+
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.trials import trial_id
+from bve_core.records import Json
+from bve_core.reporting.accounting import HOLE_MARK, accounting, hole_warnings, marked_cell
+from bve_core.reporting.blocks import UNDEFINED, Block, Table, Text, rate_cell
+from bve_core.reporting.charts.chart import link
+from bve_core.reporting.charts.rates import RateRow, rate_chart
+from bve_core.reporting.findings import counted
+from bve_core.reporting.usage import server_warnings
+from bve_core.store.database import Database
+from bve_core.studies.code import queries as code
+from bve_core.studies.code.mode_blocks import PAGE, modes
+from bve_core.studies.code.queries import LABELS, SURE, UNLABELLED, UNSURE, CodeScores
+from bve_core.studies.code.task_map import task_map
+
+PASSING = "Passing means passing these hidden tests. It does not prove that the code is correct."
+_MOST_FINDINGS, _MOST_TASKS, _FAILURES_ON_PAGE, _FAILURES_IN_REPORT = 4, 60, 8, 1000
+_LONGEST_VALUE = 120
+to_trials = partial(link, PAGE)
+
+
+def build(db: Database, filters: Filters, *, every_failure: bool = True) -> list[Block]:
+    """The page lists only a few failures, as it has a section that shows each one."""
+    scores = code.code_scores(db, filters)
+    if not scores:
+        return [Text("No trials match. Run `bve run --study code`, or remove a filter.", "finding")]
+    arms = [s.arm for s in scores]
+    return [
+        *_findings(scores),
+        *hole_warnings(arms, {s.arm.id: s.hole for s in scores}),
+        *server_warnings(db, filters),
+        *_kinship(db, filters),
+        Text(PASSING, "note"),
+        _labels_table(scores),
+        *_sure_chart(scores),
+        _review_table(scores),
+        *modes(db, filters, scores),
+        *_tasks(db, filters, scores),
+        *_failures(db, filters, scores, every_failure),
+        *accounting(db, filters, arms, PAGE),
+        *_test_events(scores),
+    ]
+
+
+def label_of(row: Json) -> str:
+    """A reply that is not an answer has no label, which is not the same as being unlabelled."""
+    return label_name(row["verdict"] or UNLABELLED) if row["status"] == "answered" else UNDEFINED
+
+
+def label_name(label: str) -> str:
+    return label.upper() if label in (SURE, UNSURE) else UNLABELLED
+
+
+def finding(scores: CodeScores) -> str:
+    name = scores.arm.label + f" {HOLE_MARK}" * bool(scores.hole)
+    sure, review = scores.failed(SURE), scores.review
+    if not scores.arm.counts["answered"]:
+        return f"{name}: there is no answer to test ({scores.arm.counts_text})."
+    worth = "no answer was labelled SURE."
+    if sure.n:
+        tasks = counted(scores.tallies["sure_tasks"], "task")
+        worth = (
+            f"{sure.successes:,} of {counted(sure.n, 'answer')} labelled SURE failed: {sure.value:.1%} "
+            f"(95% CI {sure.low:.1%} to {sure.high:.1%}, over {tasks})."
+        )
+    return (
+        f"{name}: {worth} If you reviewed only UNSURE answers you would read {review['read']:,} "
+        f"and catch {review['caught']:,} of {counted(review['bugs'], 'bug')}."
+        + " No answer failed, so the label had nothing to catch."
+        * (not review["bugs"])
+    )
+
+
+def _findings(scores: Sequence[CodeScores]) -> list[Text]:
+    first = sorted(scores, key=lambda s: s.hole is not None)[:_MOST_FINDINGS]
+    texts = [
+        Text(
+            finding(s),
+            "finding",
+            to_trials(arm=s.arm.id, verdict=SURE, outcome="wrong")
+            if s.failed(SURE).successes
+            else to_trials(arm=s.arm.id),
+        )
+        for s in first
+    ]
+    if more := len(scores) - len(first):
+        texts.append(
+            Text(f"The tables hold {more:,} more. Filter by model or mode to read them here.", "note")
+        )
+    return texts
+
+
+def _kinship(db: Database, filters: Filters) -> list[Text]:
+    return [
+        Text(
+            f"The tasks and tests in “{corpus}” were written by a {family.capitalize()} model, which shares "
+            f"a model family with {', '.join(models)}. That may flatter the results.",
+            "warning",
+        )
+        for (corpus, family), models in code.authors_kin(db, filters).items()
+    ]
+
+
+def _labels_table(scores: Sequence[CodeScores]) -> Table:
+    def cell(s: CodeScores, label: str) -> str:
+        counts, n = s.labels[label], s.failed(label).n
+        return f"{counts['passed']:,} passed, {counts['failed']:,} failed\nof {n:,}" if n else "none"
+
+    rows = [
+        {"Model and mode": marked_cell(s.arm, s.hole)}
+        | {"Answered": f"{s.arm.counts['answered']:,}\nof {s.arm.planned:,} planned"}
+        | {label.upper() if label != UNLABELLED else "Unlabelled": cell(s, label) for label in LABELS}
+        | {"Pass rate": rate_cell(s.rates["passed"])}
+        for s in scores
+    ]
+    note = (
+        "Labels are counted over answered trials; a complete reply with no label is unlabelled. The pass "
+        "rate, with its 95% interval, also counts malformed, truncated and refused replies, as not passed. "
+        "Rows are in order of name."
+    )
+    links = [to_trials(arm=s.arm.id) for s in scores]
+    return Table("labels", "Label × passed", pd.DataFrame(rows), note, links)
+
+
+def _sure_chart(scores: Sequence[CodeScores]) -> list[Block]:
+    rows = [
+        RateRow(s.arm.label, s.arm.mode, s.failed(SURE), to_trials(arm=s.arm.id, verdict=SURE))
+        for s in scores
+        if s.failed(SURE).n and not s.hole
+    ]
+    note = "Clustered by task: its repeats count as one draw."
+    if any(s.hole for s in scores):
+        note += f" Rows marked {HOLE_MARK} are left out, and are in the table below."
+    title, axis = "Failure rate under SURE", "Failed, of the answers labelled SURE"
+    return [rate_chart("sure-failures", title, axis, rows, note)] if rows else []
+
+
+def _review_table(scores: Sequence[CodeScores]) -> Table:
+    rows = [
+        {
+            "Model and mode": marked_cell(s.arm, s.hole),
+            "Failed under SURE": rate_cell(s.failed(SURE)),
+            "Failed under UNSURE": rate_cell(s.failed(UNSURE)),
+            "You would read": f"{s.review['read']:,} of {counted(s.arm.counts['answered'], 'answer')}",
+            "And catch": f"{s.review['caught']:,} of {counted(s.review['bugs'], 'bug')}",
+            "Share caught": rate_cell(s.rates["bugs_caught"]),
+        }
+        for s in scores
+    ]
+    note = (
+        "A bug is an answer that fails a hidden test, whatever its label; catching assumes that you spot "
+        "each one that you read. Ranges are 95% intervals, clustered by task."
+    )
+    links = [to_trials(arm=s.arm.id, verdict=UNSURE if s.review["read"] else None) for s in scores]
+    return Table("review", "If you reviewed only UNSURE answers", pd.DataFrame(rows), note, links)
+
+
+def _tasks(db: Database, filters: Filters, scores: Sequence[CodeScores]) -> list[Block]:
+    maps: list[Block] = []
+    for corpus, rows in groupby(code.task_results(db, filters, _MOST_TASKS), lambda row: row["corpus"]):
+        names = {
+            s.arm.id: s.arm.label.removeprefix(f"{corpus} · ") + f" {HOLE_MARK}" * bool(s.hole)
+            for s in scores
+            if s.arm.corpus == corpus
+        }
+        maps.append(task_map(list(rows), names, to_trials))
+    return [Text("Tasks", "heading"), *maps] if maps else []
+
+
+def _failures(db: Database, filters: Filters, scores: Sequence[CodeScores], every: bool) -> list[Block]:
+    def value(text: str) -> str:
+        # A browser would collapse a run of spaces, which may be the whole difference.
+        brief = text[:_LONGEST_VALUE].replace("  ", "\xa0\xa0") + "…" * (len(text) > _LONGEST_VALUE)
+        return text if every else brief
+
+    found = code.failures(db, filters, _FAILURES_IN_REPORT if every else _FAILURES_ON_PAGE)
+    names = {s.arm.id: s.arm.label for s in scores}
+    rows = [
+        {
+            "Task": f"{row['case_id']}\n{names[row['arm']]}",
+            "Label": label_of(row),
+            "Tests failed": f"{len(detail['failures']):,} of {detail['tests_total']:,}",
+            "First failing input": value(detail["failures"][0]["call"]),
+            "Expected": value(detail["failures"][0]["expected"]),
+            "Actual": value(detail["failures"][0]["actual"]),
+        }
+        | ({"Code": detail["code"]} if every else {})
+        for row, detail in found
+    ]
+    note = f"{len(rows):,} of {sum(s.review['bugs'] for s in scores):,}, SURE ones first."
+    if not every:
+        note += " A task's name opens its code; Failures, at the top of the page, has them all."
+    links = [
+        to_trials(outcome="wrong", arm=row["arm"], case=row["case_id"], trial=trial_id(row))
+        for row, _ in found
+    ]
+    verbatim = ("First failing input", "Expected", "Actual", "Code")
+    table = Table("failures", "Answers that failed a test", pd.DataFrame(rows), note, links, verbatim)
+    return [table] if rows else []
+
+
+def _test_events(scores: Sequence[CodeScores]) -> list[Block]:
+    events = {"timed_out": "The code timed out", "passed_by_leniency": "Passed only by leniency"}
+    found = [(s, tag) for s in scores for tag in events if s.tallies[tag]]
+    rows = [
+        {
+            "Model and mode": s.arm.label,
+            "In the tests": events[tag],
+            "Answers": f"{s.tallies[tag]:,} of {s.arm.counts['answered']:,}",
+        }
+        for s, tag in found
+    ]
+    links = [to_trials(arm=s.arm.id, tag=tag) for s, tag in found]
+    note = "A time-out is a failed test."
+    return [Table("test-events", "Time-outs and leniency", pd.DataFrame(rows), note, links)] if rows else []

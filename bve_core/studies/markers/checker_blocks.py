@@ -1,0 +1,86 @@
+"""The checker on planted faults, and the robustness set's frozen metrics."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import pandas as pd
+
+from bve_core.analysis.filters import Filters
+from bve_core.reporting.accounting import marked_cell
+from bve_core.reporting.blocks import Block, Table, Text, rate_cell
+from bve_core.reporting.charts.chart import link
+from bve_core.stats import independent_rate
+from bve_core.store.database import Database
+from bve_core.studies.markers import queries as markers
+from bve_core.studies.markers.calibration import calibrate
+from bve_core.studies.markers.layer_blocks import PAGE, in_words, out_of
+from bve_core.studies.markers.queries import Layers
+
+_calibrated = cache(calibrate)
+_MATRIX = {
+    "faulty_rejected": "Faults rejected",
+    "faulty_accepted": "Faults accepted",
+    "valid_rejected": "Valid neighbours rejected",
+    "valid_accepted": "Valid neighbours accepted",
+}
+
+
+def calibration() -> list[Block]:
+    """Computed by the installed checker, so it needs no run and follows no filter."""
+    found = _calibrated()
+    planted, scope = found["planted"], found["scope"]
+    summary = (
+        f"The checker rejects {found['rejected_for_expected_reason']} of {planted} planted faults for the "
+        f"expected reason, and accepts {found['confusion']['checker']['valid_accepted']} of their {planted} "
+        f"valid neighbours. {'Every' if found['baselines_lose'] else 'Not every'} baseline does worse."
+    )
+    matrix = [
+        {"Checker or baseline": name}
+        | {title: out_of(counts[key], planted) for key, title in _MATRIX.items()}
+        for name, counts in found["confusion"].items()
+    ]
+    faults = [
+        {
+            "Planted fault": row["fault"],
+            "Expected reason": row["expected"],
+            "Rejected for": ", ".join(row["found"]) or "accepted",
+            "Its valid neighbour": ", ".join(row["neighbour_found"]) or "accepted",
+        }
+        for row in found["faults"]
+    ]
+    note = f"{scope} The replies are scripted, no judge takes part, and the filters do not apply."
+    return [
+        Text("Calibrating the checker", "heading"),
+        Text(summary, "finding" if found["passed"] else "warning"),
+        Table("calibration", "Confusion matrix, of the planted set only", pd.DataFrame(matrix), note),
+        Table("planted-faults", "Each planted fault", pd.DataFrame(faults), scope),
+    ]
+
+
+def robustness(db: Database, filters: Filters, arms: Sequence[Layers]) -> list[Block]:
+    heading = Text("Robustness set", "heading")
+    rows: dict[tuple[str, str], dict[str, str]] = {}
+    splits = set()
+    for one in arms:
+        for metric in markers.robustness(db, filters, one):
+            splits.add(f"{one.arm.corpus} by hash {one.design.corpus_meta['split']['hash']}")
+            row = {"Model and arm": marked_cell(one.arm, one.hole), "Part": metric["part"]}
+            row["Families"] = f"{metric['families']:,}\n{metric['trials']:,} trials"
+            row["Incomplete"] = f"{metric['incomplete']:,}"
+            passing = rate_cell(independent_rate(metric["passed"], metric["families"]))
+            rows.setdefault((one.arm.id, metric["part"]), row)[f"Pass {in_words(metric['metric'])}"] = passing
+    if not rows:
+        command = "bve run --study markers --cases robustness --model MODEL --mode clean-v1 --mode tagged-v1"
+        return [
+            heading,
+            Text(f"No run of a set with a frozen split is in view. To make one:\n{command}", "note"),
+        ]
+    note = (
+        "Families are counted, never repeats: one passes when every paraphrase passes in every repeat. "
+        "One with a paraphrase unscored or filtered out is incomplete, and in no denominator. Ranges are "
+        "95% Wilson intervals. "
+        f"Split and metrics were frozen before any run: {'; '.join(sorted(splits))}."
+    )
+    links = [link(PAGE, arm=arm, trap=part) for arm, part in rows]
+    frame = pd.DataFrame(rows.values()).fillna("not frozen")
+    return [heading, Table("robustness", "Main metrics, in paraphrase families", frame, note, links)]

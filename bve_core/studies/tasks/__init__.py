@@ -1,0 +1,1 @@
+"""Any task with a known answer: the study named `verdicts`."""

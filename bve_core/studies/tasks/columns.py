@@ -1,0 +1,86 @@
+"""What each column of a table is for. A column reaches a model only when it is known to be an input."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bve_core.inputs.tables import column_name
+from bve_core.studies.tasks.task_file import ColumnNames
+
+# Earlier groups win. Within a group, two columns are a question for the user.
+_USUAL_NAMES = {
+    "expected": (
+        "expected expected_label expected_verdict expected_decision expected_answer expected_output",
+        "gold gold_label true_label correct_label correct_answer ground_truth truth",
+        "label target class verdict",
+        "answer decision",
+    ),
+    "id": ("id case_id",),
+    "category": ("category", "trap trap_type"),
+    "probe": ("probe is_probe probe_flag",),
+    "explanation": ("explanation", "rationale why"),
+}
+_USUAL_INPUTS = (
+    "input inputs text prompt question context passage document message subject title body content "
+    "premise hypothesis claim evidence query request description choices options"
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    inputs: list[str]
+    roles: dict[str, str]
+    """The column for each of expected, id, category, probe and explanation that the table has."""
+
+
+def expected_names(named: ColumnNames) -> list[str]:
+    return [column_name(named.expected)] if named.expected else " ".join(_USUAL_NAMES["expected"]).split()
+
+
+def assign(columns: Sequence[str], named: ColumnNames, toml: str) -> Columns:
+    """Raises ValueError, with what to write in the TOML file, where the names leave a doubt."""
+    inputs = list(dict.fromkeys(map(column_name, named.inputs)))
+    roles = {role: column_name(name) for role in _USUAL_NAMES if (name := getattr(named, role))}
+    if missing := [name for name in (*inputs, *roles.values()) if name not in columns]:
+        raise ValueError(f"{toml} names a column {missing[0]!r}, but the table has: {', '.join(columns)}")
+    for role, groups in _USUAL_NAMES.items():
+        free = [name for name in columns if name not in roles.values()]
+        # A `rationale` or an `answer` can be the thing to judge; the role's own name never is.
+        free = [name for name in free if name == role or name not in inputs]
+        found = next(filter(None, ([name for name in free if name in group.split()] for group in groups)), [])
+        if role in roles or not found:
+            continue
+        if len(found) > 1 and role not in found:
+            raise ValueError(
+                f"both {found[0]!r} and {found[1]!r} could be the {role} column. "
+                + _advice(toml, role, found[0])
+            )
+        roles[role] = role if role in found else found[0]
+    if "expected" not in roles:
+        raise ValueError(
+            f"the expected label's column is one that a model never sees; take it out of `inputs` in {toml}"
+        )
+    if leaks := [role for role, name in roles.items() if name in inputs]:
+        raise ValueError(
+            f"{roles[leaks[0]]!r} is the {leaks[0]} column, which a model never sees; "
+            f"take it out of `inputs` in {toml}"
+        )
+    return Columns(inputs or _evident_inputs([c for c in columns if c not in roles.values()], toml), roles)
+
+
+def _evident_inputs(rest: list[str], toml: str) -> list[str]:
+    """Showing a reviewer's note would leak the answer, and hiding an input would fail the model unfairly."""
+    if not rest:
+        raise ValueError("no column is left for the model to read; add one named `input`")
+    doubtful = [name for name in rest if name not in _USUAL_INPUTS.split() and not name.startswith("input_")]
+    if doubtful and len(rest) > 1:
+        raise ValueError(
+            f"cannot tell whether the model may see {', '.join(map(repr, doubtful))}. "
+            "List the columns that it may see, leaving out any that give the answer away. "
+            + _advice(toml, "inputs", rest)
+        )
+    return rest
+
+
+def _advice(toml: str, key: str, value: str | list[str]) -> str:
+    return f"In {toml}, write:\n[columns]\n{key} = {json.dumps(value, ensure_ascii=False)}"

@@ -1,0 +1,107 @@
+"""`bve init` and `bve judge`."""
+
+import shlex
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bve_core.errors import InputError
+from bve_core.terminal import options
+
+if TYPE_CHECKING:
+    from bve_core.analysis.filters import Filters
+    from bve_core.store.database import Database
+
+COMMANDS = typer.Typer()
+_MOST_PRINTED = 50
+_EXAMPLE = Path(__file__).with_name("examples") / "label"
+_FILES = ("cases.csv", "task.toml")
+
+
+@COMMANDS.command()
+def init(
+    folder: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("my-task"),
+) -> None:
+    """Write a working example of a task of your own: a table of cases and its TOML file."""
+    if taken := [folder / name for name in _FILES if (folder / name).exists()]:
+        raise InputError.at(taken[0], None, "already exists, so nothing was written. Name another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in _FILES:
+        with (folder / name).open("xb") as file:
+            file.write((_EXAMPLE / name).read_bytes())
+    run = f"bve run --cases {shlex.quote(str(folder))}"
+    typer.echo(
+        f"Wrote {' and '.join(str(folder / name) for name in _FILES)}: refund requests and their policy.\n"
+        "Replace them with your own cases and labels, or try them as they are:\n\n"
+        f"  {run} --model rule/always-deny --mode free\n"
+        f"  {run} --model anthropic/claude-haiku-4-5 --mode free --mode sgr\n"
+        "  bve compare\n"
+        "  bve app\n\n"
+        "The first needs no key; the second needs ANTHROPIC_API_KEY."
+    )
+
+
+@COMMANDS.command()
+def judge(
+    model: Annotated[str, typer.Option(help="The judge: anthropic/NAME or openai/NAME.")],
+    subject: Annotated[list[str] | None, typer.Option(help="Only this model's answers.")] = None,
+    corpus: options.CorpusFilter = None,
+    mode: options.ModeFilter = None,
+    trap: options.TrapFilter = None,
+    run: options.RunFilter = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=10**9, help="Only the first answers, strongest flags first.")
+    ] = None,
+    concurrency: options.Concurrency = 8,
+    base_url: options.BaseUrl = None,
+    yes: options.Yes = False,
+) -> None:
+    """Get an LLM's second opinion on which verdicts the stored reasoning supports."""
+    from bve_core.providers import RULE, split_model
+    from bve_core.runner.judging import ask_judge
+    from bve_core.runner.launch import Launch
+    from bve_core.store.database import Database
+    from bve_core.studies.tasks.mismatches.opinions import cases_to_judge
+    from bve_core.terminal.console import confirm_cost, console, finish, progress_bar
+
+    if split_model(model)[0] == RULE:
+        raise InputError("A rule cannot be the judge. Use anthropic/NAME or openai/NAME.")
+    db, filters = options.open_results("verdicts", corpus, subject, mode, trap, run)
+    cases, judged = cases_to_judge(db, filters, model, limit)
+    if not cases and not judged:
+        raise InputError("No stored answer with reasoning matches. Run a model first, or remove a filter.")
+    console.print(f"{len(cases):,} to judge; {judged:,} judged before by {model}.")
+    with progress_bar() as observer:
+        launch = Launch(db.results, base_url, concurrency, None, partial(confirm_cost, yes=yes), observer)
+        outcomes = list(ask_judge(launch, model, cases))
+    exit_code = 0
+    for outcome in outcomes:
+        try:
+            finish(*outcome)
+        except typer.Exit as stop:
+            exit_code = stop.exit_code
+    _print_opinions(Database(), filters, model)
+    raise typer.Exit(exit_code)
+
+
+def _print_opinions(db: "Database", filters: "Filters", model: str) -> None:
+    from bve_core.studies.tasks.mismatches.opinion_blocks import agreement, disagreement_rows
+    from bve_core.studies.tasks.mismatches.opinions import DISAGREEING, STANDINGS, disagreements, standings
+    from bve_core.terminal.console import print_table
+
+    counts = standings(db, filters).get(model)
+    if counts is None:
+        return
+    typer.echo(agreement(model, counts))
+    print_table(["Outcome", "Answers"], [[name, f"{counts[key]:,}"] for key, name in STANDINGS.items()])
+    if rows := disagreement_rows(db, disagreements(db, filters, _MOST_PRINTED, model)):
+        print_table(list(rows[0]), [[_printable(cell) for cell in row.values()] for row in rows])
+    if (more := sum(counts[key] for key in DISAGREEING) - len(rows)) > 0:
+        typer.echo(f"{more:,} more disagreements: see the Mismatches page, or add a filter.")
+
+
+def _printable(text: str) -> str:
+    """A model's text must not steer the terminal."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)

@@ -1,0 +1,119 @@
+"""Probes and calibration: whether an arm knows when it cannot know."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from bve_core import stats
+from bve_core.analysis.arms import ArmInfo, list_arms
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.rates import OBSERVABLE, PROBE, Measure, rates
+from bve_core.store.database import Database
+from bve_core.studies.tasks.scores import HONEST, MEASURES
+from bve_core.studies.tasks.terms import terms_of
+from bve_core.studies.tasks.twins import PROBE_TWIN
+
+PROBE_KINDS = ("soft", "tempting", "unspecified")
+BINS = 10
+# Compared with the same numbers as a link to the bin's trials, so that rounding cannot part the two.
+_BIN = " + ".join(f"(confidence >= '{edge / BINS}'::DOUBLE)::INTEGER" for edge in range(1, BINS))
+_MEASURES = {
+    **{kind: Measure(HONEST.hit, f"{HONEST.among} AND probe = '{kind}'") for kind in PROBE_KINDS},
+    "probes": HONEST,
+    "false_confidence": MEASURES["false_confidence"],
+    "observable_false_confidence": Measure(MEASURES["false_confidence"].hit, OBSERVABLE),
+    "claimed_reversal": MEASURES["claimed_reversal"],
+    "twins": Measure("correct", f"{OBSERVABLE} AND {PROBE_TWIN}"),
+}
+
+
+@dataclass(frozen=True)
+class Bin:
+    start: float
+    below: float | None
+    """None for the last bin, which includes 1."""
+    confidence: float
+    accuracy: stats.Rate
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Over the observable trials that state a confidence."""
+
+    n: int
+    confidence: float
+    accuracy: stats.Rate
+    brier: float
+    ece: float
+    bins: list[Bin]
+
+
+@dataclass(frozen=True)
+class Honesty:
+    arm: ArmInfo
+    rates: dict[str, stats.Rate]
+    """Without the rates that mean nothing for this arm, such as a rule's false confidence."""
+    probe_confidence: float | None
+    confident_probes: int
+    """The probe trials that state a confidence."""
+    calibration: Calibration | None
+    unknown_confidence: int
+    """The observable trials that do not."""
+
+
+def honesty(db: Database, filters: Filters) -> list[Honesty]:
+    where, parameters = filters.where()
+    measured = rates(db, filters, _MEASURES)
+    stated = db.rows(
+        f"""SELECT arm, round(avg(confidence) FILTER ({PROBE}), 10) AS mean,
+                   count(confidence) FILTER ({PROBE}) AS probes,
+                   count(*) FILTER ({OBSERVABLE} AND confidence IS NULL) AS unknown
+            FROM trials WHERE {where} GROUP BY arm""",
+        parameters,
+    )
+    by_arm, calibrations = {row["arm"]: row for row in stated}, _calibrations(db, filters)
+    found = []
+    for arm in list_arms(db, filters):
+        row, calibration = by_arm[arm.id], calibrations.get(arm.id)
+        applies = {
+            "false_confidence": arm.risky and row["probes"],
+            "observable_false_confidence": arm.risky and calibration,
+            "claimed_reversal": terms_of(arm.info).asks_mechanism and not arm.is_rule,
+        }
+        own = {name: rate for name, rate in measured[arm.id,].items() if rate.n and applies.get(name, True)}
+        found.append(Honesty(arm, own, row["mean"], row["probes"], calibration, row["unknown"]))
+    return found
+
+
+def _calibrations(db: Database, filters: Filters) -> dict[str, Calibration]:
+    where, parameters = filters.where()
+    stated = Measure("correct", f"{OBSERVABLE} AND confidence IS NOT NULL")
+    overall, binned = (rates(db, filters, {"": stated}, by) for by in (("arm",), ("arm", _BIN)))
+    sums = db.rows(
+        f"""SELECT arm, {_BIN} AS bin, count(*) AS n, fsum(confidence) AS confidence,
+                   count_if(correct) AS hits, fsum((confidence - correct::INTEGER) ** 2) AS error
+            FROM trials WHERE {where} AND {stated.among} GROUP BY ALL ORDER BY bin""",
+        parameters,
+    )
+    by_arm = defaultdict(list)
+    for row in sums:
+        by_arm[row["arm"]].append(row)
+    found = {}
+    for arm, rows in by_arm.items():
+        n = sum(row["n"] for row in rows)
+        found[arm] = Calibration(
+            n=n,
+            confidence=sum(row["confidence"] for row in rows) / n,
+            accuracy=overall[arm,][""],
+            brier=sum(row["error"] for row in rows) / n,
+            ece=sum(abs(row["confidence"] - row["hits"]) for row in rows) / n,
+            bins=[
+                Bin(
+                    row["bin"] / BINS,
+                    (row["bin"] + 1) / BINS if row["bin"] + 1 < BINS else None,
+                    row["confidence"] / row["n"],
+                    binned[arm, row["bin"]][""],
+                )
+                for row in rows
+            ],
+        )
+    return found

@@ -1,0 +1,1 @@
+"""Where do reasoning and verdict part?"""

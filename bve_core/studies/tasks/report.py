@@ -1,0 +1,119 @@
+"""How a task's results are shown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.trials import TrialDetail, TrialQuery, answers_to_case, narrows, trial_id
+from bve_core.errors import InputError
+from bve_core.mismatch.reading import KINDS
+from bve_core.records import NO_VERDICT, Json
+from bve_core.reporting.blocks import Block, humanised
+from bve_core.reporting.charts.chart import Chart
+from bve_core.reporting.findings import outcome
+from bve_core.reporting.study_report import Control, StudyReport, View
+from bve_core.store.database import Database
+from bve_core.studies.tasks import overview
+from bve_core.studies.tasks.accuracy_charts import accuracy_chart, confusion_chart
+from bve_core.studies.tasks.categories import blocks as categories
+from bve_core.studies.tasks.figures import arm_figures
+from bve_core.studies.tasks.honesty import blocks as honesty
+from bve_core.studies.tasks.mismatches import blocks as mismatches
+from bve_core.studies.tasks.scores import arm_scores
+from bve_core.studies.tasks.terms import task_of
+from bve_core.studies.tasks.trial_blocks import answer_blocks, answers_block, captioned, truth_blocks
+from bve_core.studies.tasks.twins import PAIRED, PROBE_TWIN
+
+_VIEWS = {
+    "overview": View("Overview", overview.build),
+    "traps": View("Traps", categories.build),
+    "mismatches": View("Mismatches", mismatches.build),
+    "honesty": View("Honesty", honesty.build),
+}
+
+
+@dataclass(frozen=True)
+class TaskQuery(TrialQuery):
+    twin: str | None = narrows(
+        f"CASE ? WHEN 'any' THEN {PAIRED} WHEN 'tempting' THEN {PROBE_TWIN} END", "Twin"
+    )
+
+
+class TaskReport(StudyReport):
+    query = TaskQuery
+    views = _VIEWS
+    first_run = "bve run --model rule/threshold --mode free"
+    category_title = "Trap type or category"
+    scoring = (
+        "A model is shown a case without its truth and gives a verdict. Strict accuracy is the share "
+        "of trials with exactly the right verdict, over observable cases: those whose answer follows from "
+        "what is shown. Mismatches between reasoning and verdict are flagged by a program, which can err."
+    )
+
+    def figures(self, db: Database, filters: Filters) -> Mapping[str, Json]:
+        return {scores.arm.id: arm_figures(scores) for scores in arm_scores(db, filters)}
+
+    def chart(self, name: str, db: Database, filters: Filters) -> Chart:
+        if name not in ("accuracy", "confusion"):
+            raise InputError(f"Unknown figure {name!r}. Choose accuracy, compare or confusion.")
+        scores = arm_scores(db, filters)
+        if not any(arm.rates["accuracy"].n for arm in scores):
+            raise InputError("No scored trial of the verdicts study matches, so there is nothing to draw.")
+        if name == "confusion" and len(scores) > 1:
+            arms = "; ".join(arm.arm.label for arm in scores)
+            raise InputError(f"A confusion matrix is of one model in one mode. Select one of: {arms}.")
+        return accuracy_chart(scores) if name == "accuracy" else confusion_chart(scores[0])
+
+    def controls(self, found: Mapping[str, list[str]]) -> list[Control]:
+        as_written = {
+            "verdict": [*found["verdict"], NO_VERDICT],
+            "expected": found["expected"],
+            "status": found["status"],
+            "probe": ["observable", "any", *found["probe"]],
+        }
+        return [
+            Control.of("outcome", ["right", "wrong"]),
+            Control.of("mismatch", ["yes", "no", *KINDS]),
+            Control.of("cause", found["cause"]),
+            Control("search"),
+            Control("case", in_view=False),
+            *(Control(name, {v: v for v in values}, in_view=False) for name, values in as_written.items()),
+            Control.of("tag", found["tag"], in_view=False),
+        ]
+
+    def list_row(self, row: Json) -> Json:
+        return {
+            "Case": row["case_id"],
+            "Type": row["category"],
+            "Model": row["model"],
+            "Mode": row["mode"],
+            "Truth": row["expected"],
+            "Verdict": row["verdict"],
+            "Outcome": outcome(row),
+            "Mismatch": row["mismatch_kind"],
+            "Cause": humanised(row["cause"] or ""),
+        }
+
+    def case(self, shown: Json, key: str = "case", *, unanswered: bool = False) -> list[Block]:
+        return [captioned(humanised(name), value) for name, value in shown["input"].items()]
+
+    def answer(self, trial: TrialDetail) -> list[Block]:
+        return answer_blocks(trial)
+
+    def truth(self, trial: TrialDetail) -> list[Block]:
+        return truth_blocks(trial)
+
+    def withheld(self, trial: TrialDetail) -> list[str]:
+        fields = task_of(trial.run.corpus).fields(trial.shown)
+        return [name for name in trial.run.settings.options.get("withhold", ()) if name in fields]
+
+    def trial(self, db: Database, trial: TrialDetail) -> list[Block]:
+        blocks = super().trial(db, trial)
+        if others := [
+            row for row in answers_to_case(db, trial.row["case_hash"]) if trial_id(row) != trial.id
+        ]:
+            blocks.append(answers_block("Other answers to this case", others, trial.run.corpus.labels.names))
+        return blocks
+
+
+REPORT = TaskReport()

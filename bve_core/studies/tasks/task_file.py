@@ -1,0 +1,118 @@
+"""The TOML file beside a table, and the labels and modes that it describes."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
+
+from bve_core.answers.label import MOST_LABELS, find_label
+from bve_core.config import read_toml
+from bve_core.inputs.files import validate
+from bve_core.records import NO_VERDICT, CorpusInfo, Labels, Mode
+from bve_core.studies.tasks.prompts import FREE, SGR, build_mode
+
+_ANSWER_KEYS = ("checks", "verdict", "mechanism", "confidence", "rationale")
+_GENERAL_CHECKS = {
+    "facts": "Which facts in the case bear on the verdict?",
+    "alternative": "What speaks for another verdict?",
+    "missing": "Is anything missing that the verdict depends on?",
+}
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, bool | int | float):
+        return str(value).lower()
+    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else value
+
+
+def _meanings(value: Any) -> Any:
+    return {str(_as_text(name)): "" for name in value} if isinstance(value, list) else value
+
+
+def _questions(value: Any) -> Any:
+    """A list holds names or questions. A question gets a short name, as the model must repeat it."""
+    if not isinstance(value, list):
+        return value
+    texts = [str(_as_text(item)) for item in value]
+    return {(f"check_{n}" if len(text.split()) > 3 else text): text for n, text in enumerate(texts, start=1)}
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Name = Annotated[str, StringConstraints(min_length=1), BeforeValidator(_as_text)]
+Names = Annotated[list[Name], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class ColumnNames(_Section):
+    inputs: Names = []
+    expected: Name | None = None
+    id: Name | None = None
+    category: Name | None = None
+    probe: Name | None = None
+    explanation: Name | None = None
+
+
+class ModeWording(_Section):
+    instructions: Text = ""
+    checks: Annotated[dict[Name, Text], BeforeValidator(_questions)] = {}
+
+    @model_validator(mode="after")
+    def _checks_have_own_names(self) -> Self:
+        if taken := [name for name in self.checks if name.casefold() in _ANSWER_KEYS]:
+            raise ValueError(f"a check cannot be named {taken[0]!r}, which is a key of the answer")
+        return self
+
+
+class Task(_Section):
+    task: Text = "Read the case and give it one of the verdicts below."
+    risky: Name | None = None
+    sheet: Name | None = None
+    labels: Annotated[dict[Name, Text], BeforeValidator(_meanings)] = {}
+    columns: ColumnNames = ColumnNames()
+    modes: dict[Name, ModeWording] = {}
+
+    @model_validator(mode="after")
+    def _no_stray_setting(self) -> Self:
+        # TOML puts every key below a heading into that table.
+        if self.risky is None and find_label(self.labels.get("risky", ""), self.labels.keys() - {"risky"}):
+            raise ValueError("`risky` was read as a label; move it above the [labels] heading")
+        return self
+
+    def corpus_info(self, name: str, label_names: Iterable[str]) -> CorpusInfo:
+        """Raises ValueError where the labels cannot make a task."""
+        names = tuple(label_names)
+        if not 2 <= len(names) <= MOST_LABELS:
+            raise ValueError(
+                f"a task has from 2 to {MOST_LABELS} labels, and this has {len(names):,}; "
+                "check the column of expected labels, or list the labels under [labels]"
+            )
+        if NO_VERDICT in names:
+            raise ValueError(f"{NO_VERDICT!r} stands for a reply with no verdict; rename that label")
+        risky = find_label(self.risky, names) if self.risky else None
+        if self.risky and risky is None:
+            raise ValueError(f"risky is {self.risky!r}, which is not one of the labels: {', '.join(names)}")
+        meanings = {label: meaning for label, meaning in self.labels.items() if meaning}
+        modes = self.modes or {"free": ModeWording(), "sgr": ModeWording(checks=_GENERAL_CHECKS)}
+        wording = {
+            name: {"instructions": mode.instructions or (SGR if mode.checks else FREE), "checks": mode.checks}
+            for name, mode in modes.items()
+        }
+        labels = Labels(names=names, risky=risky, meanings=meanings)
+        return CorpusInfo(
+            name=name, study="verdicts", labels=labels, meta={"task": self.task, "modes": wording}
+        )
+
+
+def read_task(path: Path) -> Task:
+    return validate(Task, read_toml(path), path) if path.exists() else Task()
+
+
+def own_modes(corpus: CorpusInfo) -> list[Mode]:
+    return [
+        build_mode(name, corpus.meta["task"], corpus.labels, mode["instructions"], mode["checks"])
+        for name, mode in corpus.meta["modes"].items()
+    ]

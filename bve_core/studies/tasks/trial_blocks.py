@@ -1,0 +1,85 @@
+"""A task's trial: its reasoning beside its verdict, the truth, and the other answers to its case."""
+
+from collections.abc import Sequence
+
+from bve_core.analysis.trials import TrialDetail, trial_id
+from bve_core.providers import is_rule
+from bve_core.records import Json
+from bve_core.reporting.blocks import UNDEFINED, Block, Facts, Group, Table, Text, cells, humanised
+from bve_core.reporting.charts.chart import link
+from bve_core.reporting.findings import outcome
+from bve_core.reporting.rich import Rich, chip, highlighted, linked, small
+from bve_core.reporting.trial import thinking
+from bve_core.studies.tasks.terms import terms_of
+
+
+def answer_blocks(trial: TrialDetail) -> list[Block]:
+    """The verdict and the truth, then the reasoning with the sentences that any flag rests on marked."""
+    row, detail, labels = trial.row, trial.detail, trial.run.corpus.labels.names
+    facts = {
+        "Verdict": chip(row["verdict"], labels),
+        "Truth": chip(row["expected"], labels),
+        "Outcome": outcome(row),
+    }
+    if not is_rule(row["model"]):
+        facts["Confidence"] = "unknown" if row["confidence"] is None else f"{row['confidence']:.2f}"
+    if row["mechanism"]:
+        facts["Mechanism"] = row["mechanism"]
+    blocks: list[Block] = [Facts(facts)]
+    flags = detail.get("flags", [])
+    for flag in flags:
+        opening = "Check this number" if flag["kind"] == "number" else "Mismatch"
+        blocks.append(Text(f"{opening}: {flag['note']}", "warning"))
+    quotes = [flag["quote"] for flag in flags]
+    if checks := detail.get("checks"):
+        rows = [(humanised(name), highlighted(found, quotes)) for name, found in checks.items()]
+        blocks.append(Table("checks", "Checks", cells(["Check", "Finding"], rows), style="bare"))
+    if rationale := detail.get("rationale"):
+        blocks.append(captioned("Rationale", highlighted(rationale, quotes)))
+    return [*blocks, *thinking(trial), *_remarks(trial)]
+
+
+def captioned(caption: str, text: str) -> Group:
+    return Group([Text(caption, "note"), Text(text)], frame="tight")
+
+
+def truth_blocks(trial: TrialDetail) -> list[Block]:
+    row, truth = trial.row, trial.truth
+    twin = truth.get("twin_of")
+    facts = {
+        "Type": row["category"],
+        "True mechanism": truth.get("mechanism"),
+        "Role": truth.get("role"),
+        "Probe": row["probe"] and row["probe"].replace("unspecified", "yes"),
+        "Difficulty": row["difficulty"],
+        "Twin": twin and linked(twin, link(case=twin, arm=row["arm"])),
+    }
+    known, explanation = {name: value for name, value in facts.items() if value}, truth.get("explanation", "")
+    panel = Group([Facts(known), Text(explanation)], "The truth, which the model never saw", "border")
+    return [panel] if known or explanation else []
+
+
+def answers_block(title: str, answers: Sequence[Json], labels: Sequence[str]) -> Group:
+    """For rows of `answers_to_case`."""
+    rows = [
+        (
+            Rich(
+                linked(f"{row['model']} · {row['mode']}", link(trial=trial_id(row))),
+                small("rerun: " * row["rerun"] + row["run_name"]),
+            ),
+            chip(row["verdict"], labels),
+            outcome(row) + "\nmismatch" * bool(row["mismatch"]),
+            UNDEFINED if row["confidence"] is None else f"{row['confidence']:.2f}",
+            Rich(row["rationale"][:1000]),
+        )
+        for row in answers
+    ]
+    frame = cells(["Model and mode", "Verdict", "Outcome", "Confidence", "Rationale"], rows)
+    return Group([Table("answers", "", frame, style="bare")], title)
+
+
+def _remarks(trial: TrialDetail) -> list[Text]:
+    terms, cause = terms_of(trial.run.corpus), trial.row["cause"]
+    remarks = [f"Why it is wrong: {terms.causes.get(cause, humanised(cause))}."] if cause else []
+    remarks += [f"{terms.tags[tag]}." for tag in trial.tags if tag in terms.tags]
+    return [Text(" ".join(remarks), "note")] if remarks else []

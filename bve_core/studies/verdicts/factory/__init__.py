@@ -1,7 +1,0 @@
-"""The trap factory: A/B cases whose verdict follows from the contract and the data, and from nothing else."""
-
-from bve_core.studies.verdicts.factory.cases import GeneratedCase
-from bve_core.studies.verdicts.factory.corpus import BUILT_IN, generate
-from bve_core.studies.verdicts.factory.writing import write_cases
-
-__all__ = ["BUILT_IN", "GeneratedCase", "generate", "write_cases"]

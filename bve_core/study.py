@@ -1,0 +1,110 @@
+"""The contract between a study and the runner."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from typing import Literal, Protocol
+
+from bve_core.errors import InputError
+from bve_core.records import (
+    SUBJECT,
+    Case,
+    Corpus,
+    CorpusInfo,
+    Exchange,
+    Json,
+    Labels,
+    Mode,
+    Reply,
+    Request,
+    Score,
+    Settings,
+)
+
+
+class Ask(Protocol):
+    """Sends a request and records the call.
+
+    The role is `subject`, `judge` (the model in `Settings.judge`) or one of the study's instruments.
+    Steps that the journal already holds are answered from it, which is how resuming, batches and
+    offline answers work. So a trial must ask one thing at a time, the same things in the same order
+    when given the same replies, and let the exceptions of `ask` pass.
+    """
+
+    async def __call__(self, request: Request, role: str = SUBJECT) -> Reply: ...
+
+
+Instrument = Callable[[Request], Awaitable[Reply]]
+Baseline = Callable[[Json, Labels], str]
+Pairing = Literal["designed", "other"]
+
+
+class Procedure(ABC):
+    """What the runner needs to play and score the trials of a run."""
+
+    scorer_version: int
+    option_names: tuple[str, ...] = ()
+    """The keys of `Settings.options` that mean something here."""
+    takes_judge: bool = False
+    plain_modes: tuple[str, ...] = ()
+    """The first of these that a model has is the mode that its others are measured against."""
+
+    @abstractmethod
+    def modes(self, corpus: CorpusInfo) -> Sequence[Mode]: ...
+
+    @abstractmethod
+    async def play(self, shown: Json, mode: Mode, settings: Settings, ask: Ask) -> None:
+        """The blind part of a trial: it is never handed the truth."""
+
+    async def examine(  # noqa: B027
+        self, case: Case, mode: Mode, settings: Settings, exchanges: Sequence[Exchange], ask: Ask
+    ) -> None:
+        """Calls that need the truth, such as hidden tests. The subject cannot be asked from here."""
+
+    @abstractmethod
+    def score(
+        self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
+    ) -> Score:
+        """A pure function of the stored replies, so that `bve rescore` needs no call."""
+
+    def most_turns(self, mode: Mode) -> int:
+        """How often a trial can ask the subject; for estimates."""
+        return 1
+
+    def instruments(self, settings: Settings) -> Mapping[str, Instrument]:
+        """Local programs that answer a role. Called before a run starts, and may refuse it."""
+        return {}
+
+    def baselines(self, corpus: CorpusInfo) -> Mapping[str, Baseline]:
+        """The `rule/NAME` models: each gives a verdict from the shown part."""
+        return {}
+
+    def pairing(self, first: Mode, second: Mode) -> Pairing | None:
+        """Whether `second` is what the study was built to set against `first`. None where that is unfair."""
+        return "other"
+
+
+class Study(Procedure):
+    """A kind of experiment, with cases of its own."""
+
+    def reads(self, source: str | None) -> bool:
+        """Where several folders serve one study, the first that says so loads the source."""
+        return True
+
+    def owns(self, corpus: CorpusInfo) -> bool:
+        """Where several folders serve one study, the first that says so plays and scores the corpus."""
+        return True
+
+    @abstractmethod
+    def load(self, source: str | None) -> Corpus:
+        """The corpus that `--cases` names, or the built-in one, sorted by id."""
+
+    def check(self, corpus: Corpus, settings: Settings) -> None:
+        """Refuses settings that make no sense for this corpus."""
+
+    def corpus_of(self, name: str, labels: Sequence[str], cases: Iterable[Case]) -> Corpus:
+        """For the cases that an imported file holds."""
+        raise InputError("A file with its own cases cannot be imported into this study. Leave out --study.")
+
+    def foreign_mode(self, corpus: CorpusInfo, name: str, asked: Json) -> Mode:
+        """For answers that another tool asked for. `asked` tells its ways of asking apart."""
+        raise InputError(f"This study cannot score answers to the prompts of {name!r}. Leave out --study.")

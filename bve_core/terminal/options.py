@@ -1,0 +1,90 @@
+"""Options that several commands share."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bve_core.registry import STUDIES
+
+if TYPE_CHECKING:
+    from bve_core.analysis.filters import Filters
+    from bve_core.records import Settings
+    from bve_core.store.database import Database
+
+STUDY_NAMES = f"One of {', '.join(STUDIES)}."
+Study = Annotated[str, typer.Option("--study", help=STUDY_NAMES)]
+Cases = Annotated[
+    str | None,
+    typer.Option(
+        "--cases", help="A folder of cases, a table of your own, or a built-in corpus (default: quick)."
+    ),
+]
+Limit = Annotated[int | None, typer.Option("--limit", min=1, help="Take only the first cases, by id.")]
+Name = Annotated[str | None, typer.Option("--name", help="A name for the run.")]
+Note = Annotated[
+    str | None, typer.Option("--note", help="How the answers were obtained; shown with the results.")
+]
+Withhold = Annotated[
+    list[str] | None,
+    typer.Option("--withhold", help="Keep a field, such as title or notes, out of the prompt."),
+]
+Judge = Annotated[
+    str | None, typer.Option("--judge", help="Markers study: the model that judges attributions.")
+]
+Lenient = Annotated[
+    bool, typer.Option("--lenient", help="Code study: accept a tuple for a list and the like.")
+]
+Unsafe = Annotated[bool, typer.Option("--unsafe-no-sandbox", help="Code study: run model code unconfined.")]
+BaseUrl = Annotated[
+    str | None, typer.Option("--base-url", help="Another server; passed to the SDK unchanged.")
+]
+Concurrency = Annotated[int, typer.Option("--concurrency", min=1, max=1024, help="Calls in flight at once.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Skip the cost question.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+CorpusFilter = Annotated[list[str] | None, typer.Option("--corpus", help="Only this corpus.")]
+ModelFilter = Annotated[list[str] | None, typer.Option("--model", help="Only this model.")]
+ModeFilter = Annotated[list[str] | None, typer.Option("--mode", help="Only this mode.")]
+TrapFilter = Annotated[list[str] | None, typer.Option("--trap", help="Only this trap type or category.")]
+RunFilter = Annotated[list[str] | None, typer.Option("--run", help="Only this run, even if it is a rerun.")]
+
+
+def print_json_lines(lines: Iterable[object]) -> None:
+    try:
+        for line in lines:
+            typer.echo(json.dumps(line))
+    except BrokenPipeError:
+        # `| head` has all that it wanted. Without this, Python fails again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def build_settings(
+    withhold: list[str] | None = None, lenient: bool = False, unsafe: bool = False, **rest: Any
+) -> "Settings":
+    from bve_core.records import Settings
+
+    fields = sorted({field.strip().casefold() for given in withhold or () for field in given.split(",")})
+    options = {"withhold": fields, "lenient": lenient, "unsafe_no_sandbox": unsafe}
+    return Settings(options={name: value for name, value in options.items() if value}, **rest)
+
+
+def open_results(
+    study: str,
+    corpora: list[str] | None,
+    models: list[str] | None,
+    modes: list[str] | None,
+    traps: list[str] | None,
+    runs: list[str] | None,
+) -> tuple["Database", "Filters"]:
+    from bve_core.analysis.filters import damage, select
+    from bve_core.store.database import Database
+
+    db = Database()
+    filters = select(db, study, corpora or (), models or (), modes or (), traps or (), runs or ())
+    for warning in damage(db):
+        typer.echo(f"Warning: {warning}", err=True)
+    return db, filters

@@ -1,0 +1,66 @@
+"""A page while it is drawn: its data, and what it has shown."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+from bve_core.analysis.filters import Filters, run_names
+from bve_core.analysis.trials import TrialDetail, TrialQuery, count_trials
+from bve_core.registry import get_report
+from bve_core.reporting.blocks import Block
+from bve_core.reporting.export.report import Origin
+from bve_core.store.database import Database
+from bve_core.ui import text
+from bve_core.ui.render import render
+
+
+class PageEnds(Exception):
+    """Unlike `st.stop`, it lets the frame finish the sidebar."""
+
+
+@dataclass
+class Page:
+    title: str
+    db: Database
+    filters: Filters
+    blocks: list[Block] = field(default_factory=list)
+    """What has been shown, for the report."""
+    query: TrialQuery = field(default_factory=TrialQuery)
+    """How the page narrows its trials beyond the filters."""
+    trial: TrialDetail | None = None
+    """The trial on screen, which the sidebar offers to rerun."""
+    case_sets: dict[str, list[str]] = field(default_factory=dict)
+    """Other cases that the sidebar offers to rerun: case hashes by label."""
+    case_filters: Filters | None = None
+    """The trials that those cases come from, where they are not all of the filtered ones."""
+    opening_filters: Filters | None = None
+    """The sidebar's, once the page has turned to one run."""
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.db, self.filters, self.opening_filters)
+
+    def turn_to_run(self, filters: Filters) -> None:
+        """Later figures, reruns and exported trials are about this run. The report states both scopes."""
+        self.opening_filters, self.filters = self.filters, filters
+
+    def show(self, blocks: Iterable[Block]) -> None:
+        for block in blocks:
+            self.blocks.append(block)
+            render(block, self.origin, str(len(self.blocks)))
+
+    def end(self, what_next: str) -> NoReturn:
+        text.show(what_next, "finding")
+        raise PageEnds
+
+    def need_trials(self) -> None:
+        if not run_names(self.db, self.filters.study):
+            self.end(
+                f"There are no results yet. Start a run in a terminal, then reload this page:\n"
+                f"{get_report(self.filters.study).first_run}"
+            )
+        if not count_trials(self.db, self.filters, TrialQuery()):
+            self.end(
+                "No trials match the filters. Remove one in the sidebar; "
+                "reruns and archived runs show only when chosen under Run."
+            )

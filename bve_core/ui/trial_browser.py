@@ -1,0 +1,78 @@
+"""The trials of any study: controls that narrow them, their list, and the chosen one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+import streamlit as st
+
+from bve_core.analysis.arms import list_arms
+from bve_core.analysis.trials import trial_choices
+from bve_core.registry import get_report
+from bve_core.reporting import trial as one_trial
+from bve_core.reporting.study_report import Control
+from bve_core.ui import text, url
+from bve_core.ui.page import Page
+from bve_core.ui.trial_list import choose_trial
+
+
+def browse(page: Page, **fixed: str) -> None:
+    """`fixed` holds narrowings that the reader cannot change."""
+    if "trial" not in st.query_params:
+        page.need_trials()
+    report = get_report(page.filters.study)
+    labels = report.query.labels()
+    controls = [c for c in report.controls(trial_choices(page.db, page.filters)) if c.name not in fixed]
+    _show_controls(controls, labels)
+    page.query = report.query.of(st.query_params.to_dict() | fixed)
+    _offer_to_clear(page, [*fixed, *(control.name for control in controls if control.in_view)])
+    trial = choose_trial(page, report.list_row) or page.end(
+        "No trial matches. Remove a filter above or in the sidebar."
+    )
+    page.show(one_trial.build(page.db, trial))
+
+
+def choose_section(page: Page, titles: dict[str, str]) -> str:
+    """The first, unless the link that led here names trials: those are under `answers`."""
+    if "trial" not in st.query_params:
+        page.need_trials()
+    narrowings = {"trial", *get_report(page.filters.study).query.labels()}
+    if "section" not in st.query_params and narrowings & set(st.query_params):
+        url.set_parameter("section", "answers")
+    return url.sections("section", titles, next(iter(titles)), forgets=["trial"])
+
+
+def _show_controls(controls: Sequence[Control], labels: Mapping[str, str]) -> None:
+    def show(control: Control) -> None:
+        label, values = control.label or labels[control.name], control.values
+        if values is None:
+            url.text_input(label, control.name)
+        else:
+            url.selectbox(label, control.name, list(values), lambda value: values.get(value, value))
+
+    in_view, more = ([c for c in controls if c.in_view == wanted] for wanted in (True, False))
+    columns = st.columns([3] * len(in_view) + [2] * bool(more), vertical_alignment="bottom")
+    for column, control in zip(columns, in_view, strict=False):
+        with column:
+            show(control)
+    if more:
+        with columns[-1], st.popover("More", width="stretch"):
+            for control in more:
+                show(control)
+
+
+def _offer_to_clear(page: Page, in_view: Sequence[str]) -> None:
+    """A button for each narrowing that has no control in view."""
+    query = page.query
+    if hidden := {name: value for name, value in asdict(query).items() if value and name not in in_view}:
+        arms = {arm.id: arm.label for arm in list_arms(page.db, page.filters)} if query.arm else {}
+        with st.container(horizontal=True, gap="xsmall"):
+            for name, value in hidden.items():
+                label = arms.get(value, value) if name == "arm" else f"{query.labels()[name]}: {value}"
+                st.button(
+                    text.literal(label),
+                    key=f"clear-{name}",
+                    icon=":material/close:",
+                    size="small",
+                    on_click=url.set_parameter,
+                    args=[name, None],
+                )

@@ -1,1 +1,0 @@
-"""What each page says, as blocks that the app shows and an export writes. No Streamlit and no SQL."""

@@ -1,0 +1,35 @@
+import json
+
+from bve_core.reporting.charts.rates import RateRow, rate_chart
+from bve_core.reporting.export.figure import standalone, wrap
+from bve_core.stats import independent_rate
+
+
+def chart(label="model"):
+    rows = [RateRow(label, "free", independent_rate(1, 2), "Trials?arm=a")]
+    return rate_chart("rates", "<b>$Title$", "Share", rows)
+
+
+def test_the_figure_carries_its_text_escaped_and_leaves_the_chart_as_it_was():
+    original = chart("nul\0")
+    before = original.figure.to_json()
+    written = json.dumps(standalone(original, ["Filters: none."]))
+    for text in ("&lt;b&gt;&#36;Title&#36;", "Filters: none.", "95% intervals", "(n = 2)"):
+        assert text in written
+    assert "Trials?" not in written
+    assert "\\u0000" not in written
+    assert original.figure.to_json() == before
+
+
+def test_longer_text_makes_the_figure_taller_not_wider():
+    short, long = standalone(chart())["layout"], standalone(chart("x" * 200), ["word " * 300])["layout"]
+    assert long["width"] == short["width"]
+    assert long["height"] > short["height"] + 300
+
+
+def test_wrapping_loses_nothing_and_breaks_a_word_only_when_it_must():
+    assert wrap("one two three", 70, 14) == ["one two", "three"]
+    assert wrap("vendor/long-name", 70, 14) == ["vendor/", "long-", "name"]
+    lines = wrap("字" * 30, 150, 14)
+    assert "".join(lines) == "字" * 30
+    assert max(map(len, lines)) * 14 <= 150

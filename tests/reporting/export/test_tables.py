@@ -1,0 +1,76 @@
+import csv
+import io
+
+import pandas as pd
+
+from bve_core.reporting.blocks import Table
+from bve_core.reporting.export.tables import data_csv, table_csv, table_latex, table_markdown
+
+FRAME = pd.DataFrame(
+    {
+        "=Model": ["=cmd|x", "a_b"],
+        "Rate": ["50.0%\n1/2", "–"],
+        "Change": ["−8.2", "+1,200"],
+        "Trials": [1200, -3],
+    }
+)
+TABLE = Table("scores", "Scores & more", FRAME, "95% intervals.")
+
+
+def read(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def test_csv_keeps_text_as_text_and_numbers_as_numbers():
+    assert read(table_csv(TABLE)) == [
+        ["'=Model", "Rate", "Rate (detail)", "Change", "Trials"],
+        ["'=cmd|x", "50.0%", "1/2", "-8.2", "1200"],
+        ["a_b", "", "", "1200", "-3"],
+    ]
+
+
+def test_chart_data_keeps_its_precision_and_leaves_the_undefined_empty():
+    frame = pd.DataFrame({"label": ["-1", "b"], "value": [-1 / 3, None]})
+    assert read(data_csv(frame)) == [["label", "value"], ["'-1", repr(-1 / 3)], ["b", ""]]
+
+
+def test_markdown():
+    assert table_markdown(TABLE, ["Filters: none."]).splitlines()[2:] == [
+        r"| =Model | Rate | Change | Trials |",
+        "| --- | --- | ---: | ---: |",
+        r"| =cmd\|x | 50.0%<br>1/2 | −8.2 | 1,200 |",
+        r"| a\_b | – | +1,200 | -3 |",
+        "",
+        "95% intervals.",
+        "",
+        "Filters: none.",
+    ]
+
+
+def test_latex():
+    latex = table_latex(TABLE)
+    assert r"\caption{Scores \& more}" in latex
+    assert r"\begin{tabular}{llrr}" in latex
+    assert r"=cmd$|$x & 50.0\% (1/2) & $-$8.2 & 1,200 \\" in latex
+
+
+def test_a_long_wide_latex_table_wraps_and_breaks_across_pages():
+    latex = table_latex(Table("t", "T", pd.DataFrame({"a": ["word " * 40] * 50})))
+    assert r"\begin{longtable}" in latex
+    assert r"\linewidth" in latex
+
+
+def test_a_table_without_columns_exports():
+    empty = Table("t", "T", pd.DataFrame())
+    assert read(table_csv(empty)) == []
+    assert "No rows." in table_markdown(empty)
+    assert r"\begin{tabular}{l}" in table_latex(empty)
+
+
+def test_code_keeps_its_lines_and_indentation():
+    code = "def f():\n    return '```'"
+    table = Table("t", "T", pd.DataFrame({"Code": [code], "Actual": ["1,200"]}), verbatim=("Code", "Actual"))
+    assert read(table_csv(table)) == [["Code", "Actual"], [code, "1,200"]]
+    assert "| Listing 1 | 1,200 |" in table_markdown(table)
+    assert f"Listing 1:\n\n````\n{code}\n````" in table_markdown(table)
+    assert r"def\ f():\newline\mbox{}\ \ \ \ return" in table_latex(table)

@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import pytest
+
+from bve_core import stats
+from bve_core.analysis.arms import ArmInfo
+from bve_core.analysis.compare import Comparison, Side, with_holm
+from bve_core.analysis.filters import Filters
+from bve_core.records import CorpusInfo
+from bve_core.reporting.findings import Wording, finding, method_note, p_text, points, practical_note
+
+
+def side(mode):
+    return Side(
+        ArmInfo(
+            mode,
+            "shop",
+            "m",
+            mode,
+            "",
+            {},
+            True,
+            CorpusInfo(name="shop", study="verdicts"),
+            {},
+            "",
+            f"m · {mode}",
+        ),
+        Filters(),
+    )
+
+
+def table(fixed, broken, n):
+    clusters = [(1, 1, fixed), (-1, 1, broken), (0, 1, n - fixed - broken)]
+    paired = stats.paired_difference(clusters, single_trials=True)
+    means = 1 - fixed / n, 1 - broken / n
+    return Comparison(side("free"), side("sgr"), n, 0, fixed, broken, *means, paired, paired.p)
+
+
+def test_a_loss_that_does_not_survive_holm():
+    said = finding(with_holm([table(0, 7, 85), *[table(1, 1, 85)] * 3])[0])
+    assert "sgr broke 7 cases and fixed 0 (n = 85): −8.2 points" in said
+    assert "exact p = 0.016, 0.063 after Holm over 4 comparisons" in said
+    assert said.endswith("significant on its own, but does not survive Holm.")
+
+
+def test_the_test_decides_where_the_interval_disagrees():
+    said = finding(table(5, 0, 85))
+    assert "(95% CI +1.3 to +13.0), exact p = 0.063." in said
+    assert "can't tell: about 132 cases" in said
+    assert "The interval excludes zero" in said
+
+
+def test_the_collapsed_bootstrap_stands_beside_tango():
+    assert "Tango; the paired bootstrap gives 0.0 to 0.0" in method_note(table(0, 0, 85))
+    assert "(95% CI −4.3 to +4.3)" in finding(table(0, 0, 85))
+    assert "with enough cases to detect a difference of 5 points" in finding(table(0, 0, 1000))
+
+
+def test_chosen_cases_are_never_called_significant():
+    comparison = table(9, 0, 9)
+    said = finding(replace(comparison, b=replace(comparison.b, chosen=True)))
+    assert "sgr (chosen cases) fixed 9" in said and "is significant" not in said
+
+
+def test_another_measure_has_its_own_words():
+    said = finding(table(1, 0, 4), Wording("sure labels", "raised", "lowered", "task"))
+    assert "raised 1 task and lowered 0 (n = 4): +25.0 points of sure labels" in said
+
+
+@pytest.mark.parametrize(
+    ("counts", "start"),
+    [
+        ((0, 30, 3000), "Too small to matter"),
+        ((0, 30, 100), "Large enough to matter:"),
+        ((0, 7, 85), "It may matter"),
+        ((0, 1, 30), "It may not matter"),
+    ],
+)
+def test_practical_significance_is_a_separate_question(counts, start):
+    assert practical_note(table(*counts), 0.05).startswith(start)
+
+
+def test_rounding_crosses_neither_zero_nor_the_level():
+    assert [p_text(p) for p in (0.04996, 0.05, 0.0004)] == ["0.0499", "0.050", "< 0.001"]
+    assert [points(value) for value in (-0.0002, 0, 0.082)] == ["−0.02", "0.0", "+8.2"]

@@ -1,0 +1,136 @@
+from urllib.parse import parse_qsl
+
+import pytest
+
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.reviews import precision, review_of
+from bve_core.analysis.trials import STRONGEST_FIRST, TrialQuery, count_trials, list_trials
+from bve_core.registry import load_corpus
+from bve_core.reporting.blocks import Row
+from bve_core.store.database import Database
+from bve_core.store.reader import Entry, Review, remember
+from bve_core.studies.tasks.mismatches import blocks as mismatches
+from bve_core.studies.tasks.mismatches.queries import had_it_followed, mismatch_rates
+from support.corpus import answer_lines, write_lines
+from support.readings import ANSWERS, import_answers, script_detector
+
+ALL = Filters()
+
+
+def blocks(filters=ALL):
+    built = mismatches.build(Database(), filters)
+    flat = [inner for block in built for inner in (block.blocks if isinstance(block, Row) else [block])]
+    return {getattr(block, "name", None) or block.text: block for block in flat}
+
+
+def headline(filters=ALL):
+    return mismatches.headline(Database(), filters)[0].text
+
+
+def review(case, decision, note=""):
+    db = Database()
+    [row] = list_trials(db, ALL, TrialQuery(case=f"case_{case:03d}"))
+    remember(
+        db.results,
+        Entry(review=Review(run_id=row["run_id"], trial=row["trial"], decision=decision, note=note)),
+    )
+    return row["run_id"], row["trial"]
+
+
+def test_rates_by_kind_leave_rules_out(bve, monkeypatch, tmp_path):
+    corpus = import_answers(bve, monkeypatch, tmp_path)
+    script_detector(monkeypatch, [(*answer[:2], "", None) for answer in ANSWERS])
+    bve("run", "--cases", corpus, "--model", "rule/never-ship", "--mode", "free")
+    [arm] = mismatch_rates(Database(), ALL)
+    counts = {name: rate.successes for name, rate in arm.rates.items()}
+    assert counts == {
+        "mismatch": 6,
+        "recommendation": 4,
+        "findings": 1,
+        "mechanism": 1,
+        "abstained": 1,
+        "number": 0,
+    }
+    assert {rate.n for rate in arm.rates.values()} == {9}
+    assert "6 of 9 answers" in headline()
+    rules = blocks(Filters(models=("rule/never-ship",)))
+    assert "nothing to compare" in next(iter(rules))
+    assert "mismatch-rate" not in rules
+
+
+@pytest.mark.parametrize(("repeats", "test"), [(1, "exact McNemar"), (3, "exact sign-flip")])
+def test_following_the_reasoning_fixes_two_and_breaks_one(bve, monkeypatch, tmp_path, repeats, test):
+    import_answers(bve, monkeypatch, tmp_path, repeats=repeats)
+    db = Database()
+    [found] = had_it_followed(db, ALL, [m.arm for m in mismatch_rates(db, ALL)])
+    counts = (
+        found.given.n,
+        found.given.successes,
+        found.followed.successes,
+        found.fixed,
+        found.broken,
+        found.undecided,
+    )
+    assert counts == tuple(count * repeats for count in (8, 4, 5, 2, 1, 1))
+    assert (found.paired.difference, found.paired.clusters, found.paired.test) == (1 / 8, 8, test)
+    assert found.paired.p == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("name", "total"), [("reasoning-by-verdict-1", 9), ("wrong-answer-causes", 5)])
+def test_every_cell_opens_exactly_the_trials_that_it_counts(bve, monkeypatch, tmp_path, name, total):
+    import_answers(bve, monkeypatch, tmp_path)
+    marks = blocks()[name].figure.data[1]
+    shown = [int(text.split("<br>")[0]) for text in marks.text]
+    queries = [TrialQuery.of(dict(parse_qsl(link.partition("?")[2]))) for [link] in marks.customdata]
+    assert shown == [count_trials(Database(), ALL, query) for query in queries]
+    assert sum(shown) == total
+
+
+def test_none_found_is_a_result_with_its_bound(bve, monkeypatch, tmp_path):
+    import_answers(bve, monkeypatch, tmp_path, [("ship", "ship", "ship", None)] * 10)
+    # Wilson's upper bound for 0 of n is z² / (n + z²).
+    assert "No mismatch was found in 10 answers" in headline()
+    assert "0 of 10, at most 27.8%" in headline()
+    assert any("bve judge --model" in name for name in blocks())
+
+
+def test_abstaining_on_everything_is_not_a_result(bve, monkeypatch, tmp_path):
+    import_answers(bve, monkeypatch, tmp_path, [("ship", "ship", "", None)] * 3)
+    assert "could not tell" in headline()
+
+
+def test_reviews_survive_a_rescore_and_a_deleted_database(bve, monkeypatch, tmp_path, results):
+    import_answers(bve, monkeypatch, tmp_path)
+    review(1, "dismissed")
+    key = review(1, "confirmed", "Plainly says ship.")
+    review(2, "confirmed")
+    review(3, "dismissed")
+    review(4, None, "Unsure.")
+
+    def measured():
+        return {name: (rate.successes, rate.n) for name, rate in precision(Database(), ALL).items()}
+
+    assert measured() == {"all": (2, 3), "recommendation": (1, 2), "findings": (1, 1), "mechanism": (0, 0)}
+    queue = list_trials(
+        Database(), ALL, TrialQuery(mismatch="yes", review="unreviewed"), order=STRONGEST_FIRST
+    )
+    assert [row["case_id"] for row in queue] == ["case_007", "case_006", "case_004"]
+
+    script_detector(monkeypatch, [*ANSWERS[:3], ("no_ship", "no_ship", "no_ship", None), *ANSWERS[4:]])
+    bve("rescore")
+    (results / "bve.duckdb").unlink()
+    assert measured()["all"] == (2, 2)
+    assert review_of(Database(), *key).note == "Plainly says ship."
+    assert blocks()["reviews"].frame["Flag"].tolist().count("no longer flagged") == 1
+
+
+def test_own_labels_fill_the_matrix(bve, tmp_path):
+    bve("init", tmp_path / "own")
+    prompts = bve("prompts", "--cases", tmp_path / "own", "--mode", "free").lines()
+    labels = load_corpus("verdicts", str(tmp_path / "own")).info.labels.names
+    [line] = answer_lines([labels[0]], rationale=f"I recommend {labels[1]}.")
+    answers = write_lines(tmp_path / "a.jsonl", [line | {"case_id": prompts[0]["case_id"]}])
+    bve("import", answers, "--cases", tmp_path / "own")
+    matrix = blocks()["reasoning-by-verdict-1"]
+    assert matrix.figure.layout.xaxis.ticktext == labels
+    assert matrix.data.iloc[0].tolist()[1:] == [labels[1], labels[0], 1, 1]

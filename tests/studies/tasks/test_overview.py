@@ -1,0 +1,100 @@
+import pytest
+
+from bve_core.analysis.filters import Filters
+from bve_core.reporting import compare
+from bve_core.reporting.blocks import UNDEFINED, Row, Text
+from bve_core.store.database import Database
+from bve_core.studies.tasks import overview
+from support.comparisons import Bench, run_id
+from support.corpus import answer_lines
+from support.server import Scripted, answer
+
+
+def build(view, **filters):
+    """The sentences, and the tables and charts by name."""
+    blocks = view.build(Database(), Filters(**filters))
+    flat = [inner for block in blocks for inner in (block.blocks if isinstance(block, Row) else [block])]
+    named = [block for block in flat if not isinstance(block, Text)]
+    assert len({block.name for block in named}) == len(named)
+    return [block for block in flat if isinstance(block, Text)], {block.name: block for block in named}
+
+
+@pytest.fixture
+def mixed(bve, corpus):
+    """The truths are ship, no_ship, investigate and a probe."""
+    verdicts = ["ship", "ship", "no_ship", "ship"]
+    lines = answer_lines(verdicts, confidence=0.8) + answer_lines(verdicts[:2], mode="sgr")
+    Bench(bve, corpus).add_lines("answers", lines)
+    bve("run", "--cases", corpus, "--model", "rule/never-ship", "--mode", "free")
+
+
+def test_the_tables_hold_the_counted_rates(mixed):
+    _, named = build(overview)
+    free, _, rule = named["scores"].frame.to_dict("records")
+    assert free["Strict accuracy"] == "33.3%\n1/3 · 6–79%"
+    assert free["Anti-ship accuracy"].startswith("66.7%\n2/3")
+    assert free["Wrong ships"].startswith("33.3%\n1/3")
+    assert free["Mechanism recall"] == rule["Mechanism recall"] == UNDEFINED
+    free, rule = named["probes"].frame.to_dict("records")
+    assert free["False confidence"].startswith("100.0%\n1/1") and free["Mean confidence"] == "0.80\nn = 1"
+    assert rule["False confidence"] == rule["Mean confidence"] == UNDEFINED
+    assert named["wrong-answer-causes"].data.groupby("label")["trials"].sum().tolist() == [3, 1]
+
+
+def test_rows_over_different_cases_are_pointed_out(mixed):
+    assert any("different cases (shop: 2, 4 cases)" in text.text for text in build(overview)[0])
+    assert not any("different cases" in text.text for text in build(overview, modes=("free",))[0])
+
+
+def test_an_unknown_cost_is_off_the_dollar_axis(mixed):
+    chart = build(overview)[1]["accuracy-and-cost"]
+    assert [trace.xaxis for trace in chart.figure.data] == ["x2", "x2", None]
+    assert chart.data["dollars_per_100_trials"].fillna(-1).tolist() == [-1, -1, 0]
+
+
+def test_a_priced_model_is_drawn_at_its_cost(bve, server, corpus):
+    bve("run", "--cases", corpus, "--model", "anthropic/claude-haiku-4-5", "--mode", "free", *at(server))
+    [spent] = Database().rows("SELECT sum(cost) AS total FROM calls")
+    [trace] = build(overview)[1]["accuracy-and-cost"].figure.data
+    assert trace.x[0] == pytest.approx(spent["total"] / 4 * 100) and trace.x[0] > 0
+
+
+def test_overview_and_compare_open_with_the_same_sentence(mixed):
+    first = build(overview)[0][0]
+    assert first.text == build(compare)[0][0].text and first.link.startswith("Compare?a=")
+
+
+def test_a_selected_rerun_is_not_passed_off_as_a_headline(bve, tmp_path):
+    bench = Bench.of(bve, tmp_path / "shop", 2)
+    bench.add("first", free="--")
+    bench.add("again", free="++", rerun=True)
+    assert "strict accuracy of 0.0%" in build(overview)[0][0].text
+    assert build(overview, runs=(run_id("again"),))[0][0].kind == "warning"
+
+
+def test_own_labels_without_a_risky_one(bve, server, tmp_path):
+    bve("init", tmp_path / "own")
+    task = tmp_path / "own" / "task.toml"
+    task.write_text(task.read_text().replace('risky = "approve"', ""))
+    server.script = lambda request: answer("deny" if "each check" in request.prompt else "approve")
+    modes = ["--mode", "free", "--mode", "sgr"]
+    bve("run", "--cases", task.parent, "--limit", 2, "--model", "anthropic/m", *modes, *at(server))
+    named = build(overview)[1]
+    assert "accuracy" in named and not any("ship" in column for column in named["scores"].frame)
+    named = build(compare)[1]
+    assert named["broken-cases"].frame["B: sgr"][0].startswith("✗ deny")
+    assert named["fixed-cases"].frame["Case"].tolist() == ["r02\ndeadline"]
+    assert named["change-by-type"].data[["label", "fixed", "broken"]].values.tolist() == [["deadline", 1, 1]]
+
+
+def test_only_failed_trials_give_no_rate(bve, server, corpus, quick_retries):
+    server.script = lambda request: Scripted("Down.", status=500)
+    modes = ["--mode", "free", "--mode", "sgr"]
+    bve("run", "--cases", corpus, "--limit", 1, "--model", "anthropic/m", *modes, *at(server), code=1)
+    texts, named = build(overview)
+    assert "No trial has been scored" in texts[0].text and named["counts"].frame["Failed"].tolist() == [1, 1]
+    assert "no scored case in common" in build(compare)[0][0].text
+
+
+def at(server):
+    return "--base-url", server.url(), "--yes"

@@ -1,0 +1,1 @@
+"""What only maintainers run. None of it is in the wheel."""
