@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 Json = dict[str, Any]
 Status = Literal["answered", "malformed", "truncated", "refused", "failed", "pending"]
 Finish = Literal["complete", "truncated", "refused"]
+KindName = Literal["label", "choice", "number", "text"]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 UNSCORED: tuple[Status, ...] = ("failed", "pending")
@@ -51,6 +52,16 @@ class Labels(Record):
     aliases: dict[str, str] = {}
 
 
+class AnswerRules(Record):
+    """How a corpus's answers are found in a reply, and when two are equal."""
+
+    kind: KindName = "label"
+    tolerance: str | None = None
+    """For numbers: an amount such as `0.01`, or a share of the expected value such as `1%`."""
+    extract: str | None = None
+    """The user's own pattern. Its last match is the answer, or that match's first group."""
+
+
 class Case(Record):
     """One problem. Only `shown` may reach a model."""
 
@@ -87,6 +98,7 @@ class CorpusInfo(Record):
     name: str
     study: str
     labels: Labels = Labels()
+    answers: AnswerRules = AnswerRules()
     meta: Json = {}
     """Whatever else the study needs to list its modes or to show results; kept in the journal."""
 
