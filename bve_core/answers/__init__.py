@@ -1,1 +1,36 @@
 """Finding the answer in a reply, and saying whether two answers are equal."""
+
+import re
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from bve_core.answers.choice import ChoiceKind
+from bve_core.answers.kind import AnswerKind
+from bve_core.answers.label import LabelKind
+from bve_core.answers.number import NumberKind
+from bve_core.answers.text import TextKind
+from bve_core.records import AnswerRules, CorpusInfo
+
+
+def kind_for(corpus: CorpusInfo, options: Mapping[str, str] = MappingProxyType({})) -> AnswerKind:
+    """`options` are those of one case, by letter."""
+    match corpus.answers.kind:
+        case "label":
+            return LabelKind(corpus.labels)
+        case "choice":
+            return ChoiceKind(options)
+        case "number":
+            return NumberKind(corpus.answers.tolerance)
+        case "text":
+            return TextKind()
+
+
+def check_rules(rules: AnswerRules) -> None:
+    """Raises ValueError with words for the user."""
+    if rules.tolerance is not None and rules.kind != "number":
+        raise ValueError(f"a tolerance is for numbers, and these answers are of the kind {rules.kind}")
+    NumberKind(rules.tolerance)
+    try:
+        re.compile(rules.extract or "")
+    except (re.error, OverflowError) as error:
+        raise ValueError(f"the pattern {rules.extract} is not a regular expression: {error}") from None

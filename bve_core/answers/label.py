@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from unicodedata import normalize
 
+from bve_core.answers.kind import AnswerKind, Found
 from bve_core.records import Labels
 
 MOST_LABELS = 200
@@ -46,3 +47,19 @@ def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
     usual: dict[str, str] = {}
     counted = Counter(filter(None, texts)).most_common()
     return {text: usual.setdefault(label_key(text), normalize("NFC", text)) for text, _ in counted}
+
+
+class LabelKind(AnswerKind):
+    name = "label"
+
+    def __init__(self, labels: Labels) -> None:
+        self._labels = labels
+
+    def canonical(self, written: str) -> str | None:
+        return match_label(written, self._labels)
+
+    def announced(self, line: str) -> Found | None:
+        return self.whole(line)
+
+    def unannounced(self, text: str) -> Found | None:
+        return self.whole(text)

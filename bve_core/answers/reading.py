@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from bve_core.answers.label import match_label
-from bve_core.answers.replies import after_objects, json_objects
-from bve_core.records import Json, Labels
+from bve_core.answers.kind import AnswerKind, Span
+from bve_core.answers.label import LabelKind, match_label
+from bve_core.answers.replies import after_objects, ends_abruptly, json_objects, split_thinking
+from bve_core.records import Json, Labels, Reply, Status
 
 _FIELDS = ("verdict", "mechanism", "confidence", "rationale")
 _ASIDE = re.compile(r" \(| because | [—–-] |\. ")
@@ -24,6 +25,34 @@ class Answer:
     checks: dict[str, str] = field(default_factory=dict)
     out_of_order: bool = False
     """The verdict was written before one of the checks."""
+    span: Span | None = None
+    """Where in the reply's text the verdict was read."""
+
+
+@dataclass(frozen=True)
+class ReadReply:
+    status: Status
+    thinking: str | None
+    answer: Answer
+
+
+def read_reply(
+    reply: Reply, kind: AnswerKind, check_names: Sequence[str] = (), extract: str | None = None
+) -> ReadReply:
+    thinking, text = split_thinking(reply)
+    if reply.finish != "complete":
+        return ReadReply(reply.finish, thinking, Answer())
+    if reply.stop_reason is None and ends_abruptly(reply):
+        return ReadReply("truncated", thinking, Answer())
+    answer = read_answer(text, kind._labels, check_names) if isinstance(kind, LabelKind) else Answer()
+    if answer.verdict is None:
+        pattern = extract or r"""(?i)answer(?: is|"?:)\s*"?([^"\n]*)"""
+        last = [*re.finditer(pattern, text)][-1:]
+        group = min(last[0].re.groups, 1) if last else 0
+        if found := kind.announced(last[0][group] or "") if last else kind.unannounced(text):
+            span = found.shifted(reply.text.rfind(text) + (last[0].start(group) if last else 0)).span
+            answer = Answer(found.verdict, rationale=text[: last[0].start()] if last else "", span=span)
+    return ReadReply("malformed" if answer.verdict is None else "answered", thinking, answer)
 
 
 def read_confidence(value: Any) -> float | None:

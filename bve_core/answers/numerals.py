@@ -1,0 +1,70 @@
+"""The ways in which a number is written, and the one way in which it is stored."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_MINUS = "-−–﹣－"
+_GROUP = r"(?:,\\!|\{,\}|\\,|[,\u00a0\u2009\u202f ])"
+_DECIMAL = (
+    rf"(?:[1-9]\d{{0,2}}(?P<group>{_GROUP})\d{{3}}(?:(?P=group)\d{{3}})*+(?!\d)|\d++)(?:\.\d++)?|\.\d++"
+)
+_PLAIN = rf"[{_MINUS}]?\d{{1,60}}(?:\.\d{{1,60}})?"
+_NUMERAL = re.compile(
+    rf"""(?<![\w.^])(?<!\^\{{)
+    (?P<sign>(?<![)%])[{_MINUS}]|(?:minus|negative)[ ])?(?:\\?[$€£¥₹][ ]?(?P<late_sign>[{_MINUS}])?)?
+    (?:
+        (?:(?P<units>\d{{1,60}})[ ]?)?\\[dt]?frac
+            (?:\{{[ ]?(?P<over>{_PLAIN})[ ]?\}}|(?P<over_digit>\d))
+            (?:\{{[ ]?(?P<under>{_PLAIN})[ ]?\}}|(?P<under_digit>\d))
+      | (?:(?P<mixed>\d{{1,60}})[ ](?=\d\d?/\d))?(?P<decimal>{_DECIMAL})
+        (?:
+            [ ]?[/⁄][ ]?(?P<divisor>{_PLAIN})(?!\d|,\d)
+          | [eE](?P<exponent>[+{_MINUS}]?\d++)
+          | [ ]?(?:[x×*·]|\\times|\\cdot)[ ]?10\^[{{(]?(?P<power>[+{_MINUS}]?\d++)[}})]?
+        )?
+    )
+    (?:[ ](?P<scale>{"|".join(_SCALES)})\b)?
+    (?P<more>(?:[.,:/]\d++)++|[ ]?(?:\\sqrt|\\pi\b|[√π])|\^(?!\{{?\\circ)|[²³½⅓⅔¼¾])?""",
+    re.VERBOSE,
+)
+_MOST_DIGITS = 400
+
+
+class Numeral(NamedTuple):
+    value: Fraction | None
+    """None for what only begins like a number: `3:45`, `1.2.3`, `2π`, `1/0`."""
+    start: int
+    end: int
+
+
+def numerals(text: str) -> Iterator[Numeral]:
+    return (Numeral(_value(found), *found.span()) for found in _NUMERAL.finditer(text))
+
+
+def _value(found: re.Match[str]) -> Fraction | None:
+    if found["more"] or len(found[0]) > _MOST_DIGITS:
+        return None
+    divisor = _exact(found["divisor"] or found["under"] or found["under_digit"] or "1")
+    exponent = int(_exact(found["exponent"] or found["power"] or "0")) + _SCALES.get(found["scale"], 0)
+    if not divisor or abs(exponent) > _MOST_DIGITS:
+        return None
+    value = _exact(found["decimal"] or found["over"] or found["over_digit"]) / divisor
+    value = (value + int(found["units"] or found["mixed"] or 0)) * Fraction(10) ** exponent
+    return -value if found["sign"] or found["late_sign"] else value
+
+
+def _exact(digits: str) -> Fraction:
+    return Fraction(re.sub(r"[^\d.]", "", digits)) * (-1 if digits[0] in _MINUS else 1)
+
+
+def spelled(value: Fraction) -> str:
+    """A plain decimal where one is exact, else a fraction in its lowest terms."""
+    places = value.denominator.bit_length()
+    scaled, rest = divmod(abs(value.numerator) * 10**places, value.denominator)
+    if rest:
+        return str(value)
+    digits = str(scaled).zfill(places + 1)
+    return f"{'-' if value < 0 else ''}{digits[:-places]}.{digits[-places:]}".rstrip("0").rstrip(".")

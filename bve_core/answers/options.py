@@ -1,0 +1,118 @@
+"""The options of a multiple choice, from a question's text or from a cell of their own."""
+
+import ast
+import json
+import re
+from collections.abc import Iterable
+from string import ascii_uppercase
+from typing import Any
+
+_MARK = re.compile(r"(?<!\S)\*{0,2}(?:\(([A-Za-z])\)|([A-Za-z])([.):]))\*{0,2}(?!\S)")
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
+_ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=[^)]*)?\)", re.DOTALL)
+
+
+def options_in(text: str) -> dict[str, str]:
+    """The last list that is lettered from A, since a few-shot prompt ends with its own question."""
+    lists: list[list[re.Match[str]]] = []
+    growing: dict[tuple[str | None, bool, bool], list[re.Match[str]]] = {}
+    for mark in _MARK.finditer(text):
+        letter, on_own_line = mark[1] or mark[2], _starts_line(text, mark.start())
+        style = (mark[3], letter.isupper())
+        if letter in "Aa":
+            lists.append([mark])
+            growing[*style, on_own_line] = lists[-1]
+            continue
+        # A mark inside a line continues a list of lines only until that list has a second line.
+        for marks in (growing.get((*style, on_own_line)), growing.get((*style, not on_own_line))):
+            follows = marks and ord(letter.upper()) - ord("A") == len(marks)
+            if (
+                marks
+                and follows
+                and (on_own_line or not _is_lines(text, marks[:2], text.find("\n", mark.end())))
+            ):
+                marks.append(mark)
+                break
+    marks = next((marks for marks in reversed(lists) if len(marks) > 1 or _is_headed(text, marks[0])), [])
+    ends = [mark.start() for mark in marks[1:]] + [len(text)] * bool(marks)
+    texts = [text[mark.end() : end].strip() for mark, end in zip(marks, ends, strict=True)]
+    return _from_a([*texts[:-1], *(last.partition("\n")[0] for last in texts[-1:])], strip=" ,;\r")
+
+
+def _starts_line(text: str, position: int) -> bool:
+    before = text[max(position - 12, 0) : position].rstrip(" \t-*")
+    return before.endswith("\n") or (not before and position <= 12)
+
+
+def _is_lines(text: str, marks: list[re.Match[str]], _end: int) -> bool:
+    return len(marks) > 1 and _starts_line(text, marks[1].start())
+
+
+def _is_headed(text: str, mark: re.Match[str]) -> bool:
+    return text[max(mark.start() - 12, 0) : mark.start()].rstrip().lower().endswith(("options:", "choices:"))
+
+
+def lettered(cell: str) -> dict[str, str]:
+    """The options in a table's cell, by letter."""
+    cell = cell.strip()
+    value = _structure(cell)
+    if isinstance(value, dict) and isinstance(value.get("text"), list):
+        value = dict(zip(map(str, value.get("label") or ascii_uppercase), value["text"], strict=False))
+    if isinstance(value, dict) and value:
+        letters = [str(key).strip("(). ").upper() for key in value]
+        if all(re.fullmatch("[A-Z]", letter) for letter in letters):
+            pairs = zip(letters, value.values(), strict=True)
+            return {letter: _as_text(text) for letter, text in pairs if text is not None}
+        if all(letter.isdigit() for letter in letters):
+            return _from_a(map(_as_text, value.values()))
+    elif isinstance(value, list | tuple) and value:
+        return _without_own_letters([_as_text(item) for item in value])
+    elif value is None:
+        if "\n" not in cell and "|" in cell:
+            return _without_own_letters(cell.split("|"))
+        if _MARK.match(cell) and (options := options_in(cell)):
+            return options
+        if "\n" in cell:
+            return _from_a(filter(str.strip, cell.splitlines()))
+    raise ValueError(
+        "the options are not a list, an object of letter to text, or texts on lines or between |"
+    )
+
+
+def _structure(cell: str) -> Any:
+    if not cell.startswith(("[", "{", "(", "array(")):
+        return None
+    try:
+        return json.loads(cell)
+    except (ValueError, RecursionError):
+        pass
+    # NumPy prints a list with no commas, which Python would read as one long string.
+    if re.fullmatch(r"\[\s*\]", _QUOTED.sub("", cell)):
+        cell = f"[{','.join(_QUOTED.findall(cell))}]"
+    elif re.fullmatch(r"\[[-+\d.e\s]+\]", cell):
+        return cell[1:-1].split()
+    try:
+        value = ast.literal_eval(_ARRAY.sub(r"\1", cell))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+    return value
+
+
+def _as_text(value: Any) -> str:
+    return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _without_own_letters(texts: list[str]) -> dict[str, str]:
+    options = _from_a(texts)
+    marks = [
+        re.match(rf"(?:\({letter}\)|{letter}[):]|{letter}\. )\s*(?=\S)", text)
+        for letter, text in options.items()
+    ]
+    return _from_a(mark.string[mark.end() :] for mark in marks if mark) if all(marks) else options
+
+
+def _from_a(texts: Iterable[str], strip: str = "") -> dict[str, str]:
+    listed = [text.strip().strip(strip) for text in texts]
+    if len(listed) > len(ascii_uppercase):
+        raise ValueError(f"there are {len(listed)} options, and only 26 letters")
+    return dict(zip(ascii_uppercase, listed, strict=False))
