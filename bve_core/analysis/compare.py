@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from math import fsum
+from dataclasses import dataclass, field, replace
+from math import copysign, fsum
 from typing import Any
 
 from bve_core import stats
@@ -11,7 +11,8 @@ from bve_core.analysis.arms import ArmInfo
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.pairing import mode_pairs
 from bve_core.analysis.rates import ACCURACY, Measure
-from bve_core.records import Json
+from bve_core.analysis.unanswered import COUNTED_WRONG, LEFT_OUT, Statuses, accounting_status, statuses
+from bve_core.records import Json, Status
 from bve_core.store.database import Database
 
 CHOSEN = "chosen cases"
@@ -59,6 +60,30 @@ class Comparison:
     p_holm: float | None = None
     family: int = 1
     """How many comparisons Holm ran over."""
+    statuses_a: Statuses = field(default_factory=Statuses)
+    statuses_b: Statuses = field(default_factory=Statuses)
+    answered: "Comparison | None" = None
+    """The same without the replies that hold no answer; None where there are none."""
+
+    @property
+    def chosen(self) -> bool:
+        return self.a.chosen or self.b.chosen
+
+    @property
+    def both_answered(self) -> "Comparison":
+        return self.answered or self
+
+    @property
+    def explained_by(self) -> Status | None:
+        """The status whose imbalance accounts for a significant difference."""
+        if not (self.paired and self.significant and self.answered):
+            return None
+        sign, rest = copysign(1, self.paired.difference), self.answered.paired
+        remaining = sign * rest.difference * self.answered.n if rest else 0
+        if remaining > 0 and self.answered.significant:
+            return None
+        loser, winner = (self.statuses_a, self.statuses_b)[:: int(sign)]
+        return accounting_status(loser, winner, abs(self.paired.difference) * self.n, remaining)
 
     def interest(self) -> tuple[float, int]:
         """Sorts the smallest p first, and of equals the one with more changed cases to read."""
@@ -102,7 +127,13 @@ def paired_cases(a: Filters, b: Filters, measure: Measure = ACCURACY) -> tuple[s
 
 
 def compare(db: Database, a: Side, b: Side, measure: Measure = ACCURACY) -> Comparison:
-    return _comparison(a, b, _looks(db, a, b, measure, "NULL"))
+    first, second = statuses(db, a.filters, b.filters)
+    answered = None
+    if first.without_answer or second.without_answer:
+        with_answer = Measure(measure.hit, f"{measure.among} AND status = 'answered'")
+        answered = _comparison(a, b, _looks(db, a, b, with_answer, "NULL"))
+    whole = _comparison(a, b, _looks(db, a, b, measure, "NULL"))
+    return replace(whole, statuses_a=first, statuses_b=second, answered=answered)
 
 
 def compare_by_category(db: Database, a: Side, b: Side) -> dict[str, Comparison]:
@@ -199,6 +230,7 @@ def rerun_arms(db: Database, filters: Filters) -> set[str]:
 def as_json(comparison: Comparison) -> Json:
     a, b, paired = comparison.a.arm, comparison.b.arm, comparison.paired
     assert paired is not None
+    answered = comparison.both_answered
     return {
         "corpus": a.corpus,
         "model": a.model,
@@ -225,5 +257,15 @@ def as_json(comparison: Comparison) -> Json:
         "a_run": comparison.a.run or None,
         "b_run": comparison.b.run or None,
         "significant": comparison.significant,
-        "chosen_cases": comparison.a.chosen or comparison.b.chosen,
+        "chosen_cases": comparison.chosen,
+        "unanswered": {
+            name: {status: side.trials[status] for status in (*COUNTED_WRONG, *LEFT_OUT)}
+            for name, side in (("a", comparison.statuses_a), ("b", comparison.statuses_b))
+        },
+        "both_answered": {
+            "n": answered.n,
+            "difference": answered.paired.difference if answered.paired else None,
+            "p_exact": answered.paired.p if answered.paired else None,
+        },
+        "explained_by": comparison.explained_by,
     }

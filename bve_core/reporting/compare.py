@@ -61,13 +61,12 @@ def summary(selection: Selection, threshold: float) -> list[Block]:
     if not comparison.paired:
         return [sentence, Text("Choose two sides that have answered the same observable cases.", "note")]
     alone = " It stands alone: p is not adjusted for other pairs that you try." * (comparison.family == 1)
-    chosen = comparison.a.chosen or comparison.b.chosen
     return [
         sentence,
         Text(
             "Cases picked for being wrong tend to improve when asked again, whatever was changed.", "warning"
         )
-        if chosen
+        if comparison.chosen
         else Text(practical_note(comparison, threshold)),
         Text(method_note(comparison, wording_of(comparison)) + alone, "note"),
     ]

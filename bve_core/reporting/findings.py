@@ -8,10 +8,16 @@ import pandas as pd
 
 from bve_core import stats
 from bve_core.analysis.compare import Comparison, Side
+from bve_core.analysis.unanswered import COUNTED_WRONG, Statuses
 from bve_core.records import Json
 from bve_core.reporting.blocks import UNDEFINED, Table
 
 DEFAULT_THRESHOLD = 0.05
+_CAUSES = {
+    "truncated": "replies cut off at the token limit",
+    "malformed": "replies with no readable answer",
+    "refused": "refusals",
+}
 
 
 @dataclass(frozen=True)
@@ -45,14 +51,17 @@ def finding(
         if comparison.family > 1 and comparison.p_holm is not None
         else ""
     )
-    kind = "exact" if paired.test.startswith("exact") else "sampled"
-    p = p_text(paired.p)
-    return (
-        f"{context}: against {a}, {b} {first} {counted(most, wording.unit)} and {second} {fewest:,} "
-        f"(n = {comparison.n:,}): {points(paired.difference)} points of {wording.measure} "
-        f"(95% CI {interval(paired.low, paired.high)}), {kind} p {p if p[0] == '<' else f'= {p}'}{holm}. "
-        f"{_significance(comparison, paired, wording, threshold)}{_disagreement(comparison)}"
+    change = (
+        f"against {a}, {b} {first} {counted(most, wording.unit)} and {second} {fewest:,} "
+        f"(n = {comparison.n:,}): {_estimate(paired, wording)}{holm}."
     )
+    if status := comparison.explained_by:
+        return (
+            f"{context}: the difference comes from {_CAUSES[status]}. {_unanswered(comparison, wording)} "
+            f"With the unanswered counted as {wording.wrong}, {change}"
+        ) + f" {_chosen(wording)}" * comparison.chosen
+    verdict = f"{_significance(comparison, paired, wording, threshold)}{_disagreement(comparison)}"
+    return f"{context}: {change} {verdict}"
 
 
 def method_note(comparison: Comparison, wording: Wording = ACCURACY_WORDING) -> str:
@@ -70,6 +79,8 @@ def method_note(comparison: Comparison, wording: Wording = ACCURACY_WORDING) -> 
             else f"; the paired bootstrap gives {interval(paired.bootstrap_low, paired.bootstrap_high)}."
         ),
     ]
+    if comparison.answered and not comparison.explained_by:
+        parts.append(_unanswered(comparison, wording))
     if paired.clusters < comparison.n:
         parts.append(f"Twins count together, which leaves {counted(paired.clusters, 'cluster')}.")
     if comparison.left_out:
@@ -82,6 +93,8 @@ def practical_note(comparison: Comparison, threshold: float) -> str:
     paired = comparison.paired
     if paired is None:
         return ""
+    if comparison.explained_by:
+        return "Get the missing answers before you judge whether the difference matters."
     bar = f"your threshold of {threshold * 100:g} points"
     if paired.low >= threshold or paired.high <= -threshold:
         doubt = "" if comparison.significant else ", if it is real"
@@ -111,7 +124,7 @@ def comparisons_table(
                 f"{wording.unit.capitalize()}s": f"{c.n:,}" + f"\n{c.left_out:,} left out" * bool(c.left_out),
                 wording.measure.capitalize(): f"{c.mean_a:.1%} → {c.mean_b:.1%}",
                 f"{wording.rose.capitalize()} / {wording.fell}": f"{c.fixed:,} / {c.broken:,}",
-                "Change, points": points(c.paired.difference),
+                "Change, points": points(c.paired.difference) + explanation(c, "\n"),
                 "95% CI": f"{interval(c.paired.low, c.paired.high)}\n{c.paired.interval_method}",
                 "Bootstrap": interval(c.paired.bootstrap_low, c.paired.bootstrap_high),
                 "p": f"{p_text(c.paired.p)}\n{c.paired.test}",
@@ -120,6 +133,12 @@ def comparisons_table(
         )
     note = f"Paired over the {wording.unit}s that both sides have. The test decides significance, at 0.05."
     return Table(name, title, pd.DataFrame(rows), note, links)
+
+
+def explanation(comparison: Comparison, separator: str) -> str:
+    """A few words for wherever a difference is shown without its finding."""
+    status = comparison.explained_by
+    return f"{separator}from {status} replies" if status else ""
 
 
 def side_names(a: Side, b: Side) -> tuple[str, str, str]:
@@ -172,14 +191,71 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def _estimate(paired: stats.PairedDifference, wording: Wording) -> str:
+    kind = "exact" if paired.test.startswith("exact") else "sampled"
+    p = p_text(paired.p)
+    return (
+        f"{points(paired.difference)} points of {wording.measure} "
+        f"(95% CI {interval(paired.low, paired.high)}), {kind} p {p if p[0] == '<' else f'= {p}'}"
+    )
+
+
+def _unanswered(comparison: Comparison, wording: Wording) -> str:
+    """How many replies hold no answer, and what is left of the difference without them."""
+    _, a, b = side_names(comparison.a, comparison.b)
+    (more, most), (fewer, fewest) = sorted(
+        [(b, comparison.statuses_b), (a, comparison.statuses_a)],
+        key=lambda side: -side[1].without_answer / side[1].replies,
+    )
+    lack = "stop before an answer" if most.trials["truncated"] == most.without_answer else "give no answer"
+    if most.without_answer == 1:
+        lack = lack.replace(" ", "s ", 1)
+    return (
+        f"In {more}, {most.without_answer:,} of {most.replies:,} replies {lack}{_by_status(most)}; "
+        f"in {fewer}, {fewest.without_answer:,} of {fewest.replies:,}{_by_status(fewest)}. "
+        f"{_where_both_answered(comparison.both_answered, wording)}"
+    )
+
+
+def _by_status(side: Statuses) -> str:
+    parts = [f"{side.trials[status]:,} {status}" for status in COUNTED_WRONG if side.trials[status]]
+    return f" ({', '.join(parts)})" * bool(parts)
+
+
+def _where_both_answered(answered: Comparison, wording: Wording) -> str:
+    if answered.paired is None or answered.mean_a is None or answered.mean_b is None:
+        return f"No {wording.unit} was answered by both."
+    _, a, b = side_names(answered.a, answered.b)
+    means = sorted([answered.mean_a, answered.mean_b], reverse=True)
+    totals = [round(mean * answered.n, 6) for mean in means]
+    # Averaged repeats leave fractions of a case.
+    whole = all(total.is_integer() for total in totals)
+    most, fewest = [f"{total:,.0f}" for total in totals] if whole else [f"{mean:.1%}" for mean in means]
+    difference = answered.paired.difference
+    if not difference:
+        result = f"they tie at {most}"
+    elif answered.significant:
+        result = f"{b if difference > 0 else a} wins by {most} to {fewest}"
+    else:
+        result = f"{b if difference > 0 else a} leads by {most} to {fewest}, which may be chance"
+    return (
+        f"On the {counted(answered.n, wording.unit)} that both answered, {result}: "
+        f"{_estimate(answered.paired, wording)}."
+    )
+
+
+def _chosen(wording: Wording) -> str:
+    return (
+        f"These {wording.unit}s were chosen after their answers were seen, "
+        "so the test says nothing of the corpus."
+    )
+
+
 def _significance(
     comparison: Comparison, paired: stats.PairedDifference, wording: Wording, threshold: float
 ) -> str:
-    if comparison.a.chosen or comparison.b.chosen:
-        return (
-            f"These {wording.unit}s were chosen after their answers were seen, "
-            "so the test says nothing of the corpus."
-        )
+    if comparison.chosen:
+        return _chosen(wording)
     if comparison.significant:
         if comparison.family == 1:
             return "The difference is significant."

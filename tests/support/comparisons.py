@@ -5,14 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bve_core.store.results import Results
-from support.corpus import answer_lines, write_corpus, write_lines
+from support.corpus import case_id, write_corpus, write_lines
 
 VERDICTS = {"+": "ship", "-": "no_ship", "?": "investigate"}
+UNANSWERED = {
+    "t": {"reply": "First, the", "finish": "truncated"},
+    "m": {"reply": "Hard to say."},
+    "r": {"reply": "I will not.", "finish": "refused"},
+}
 
 
 @dataclass
 class Bench:
-    """A corpus whose every case should ship, so that `+` is a right answer and `-` or `?` a wrong one."""
+    """A corpus whose every case should ship, so that `+` is a right answer and `-` or `?` a wrong one.
+
+    `t`, `m` and `r` are a truncated, a malformed and a refused reply.
+    """
 
     bve: object
     folder: Path
@@ -27,12 +35,11 @@ class Bench:
         The rationale differs by run, since an import skips an answer that is already stored.
         """
         lines = [
-            line
+            {"case_id": case_id(number), "model": model, "mode": mode, "repeat": repeat}
+            | (UNANSWERED.get(mark) or {"verdict": VERDICTS[mark], "rationale": name})
             for mode, repeats in modes.items()
             for repeat, marks in enumerate(repeats.split())
-            for line in answer_lines(
-                [VERDICTS[mark] for mark in marks], model, mode, repeat=repeat, rationale=name
-            )
+            for number, mark in enumerate(marks)
         ]
         self.add_lines(name, lines)
         if rerun:

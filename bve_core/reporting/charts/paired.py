@@ -17,6 +17,7 @@ from bve_core.reporting.charts.chart import (
     plain,
     series_colours,
 )
+from bve_core.reporting.findings import explanation
 from bve_core.stats import Rate
 
 _BAND = "rgba(140,140,140,0.15)"
@@ -64,7 +65,10 @@ def forest_chart(
         showlegend=False,
     )
     figure.update_xaxes(zeroline=True, zerolinecolor=GREY, zerolinewidth=2, rangemode="tozero", showgrid=True)
-    _label_rows(figure, [f"{row.label}  (n = {row.comparison.n:,})" for row in rows])
+    _label_rows(
+        figure,
+        [f"{row.label}  (n = {row.comparison.n:,}{explanation(row.comparison, ', ')})" for row in rows],
+    )
     notes = [note, _intervals_note(data), "A filled mark has p < 0.05 before Holm."]
     if threshold:
         edges = {"x0": -threshold * 100, "x1": threshold * 100, "y0": 0, "y1": 1, "yref": "paper"}
