@@ -15,7 +15,7 @@ from bve_core.analysis.trial_records import trial_batches
 from bve_core.analysis.trials import TrialQuery
 from bve_core.errors import InputError
 from bve_core.intake.files import import_file
-from bve_core.records import Json, Settings
+from bve_core.records import Json, KindName, Settings
 from bve_core.registry import DEFAULT_STUDY, get_report
 from bve_core.reporting.charts.chart import Chart
 from bve_core.reporting.charts.paired import PairRow, forest_chart
@@ -30,6 +30,7 @@ from bve_core.runner.state import RunState
 from bve_core.store.database import Database
 from bve_core.store.journal import Journal
 from bve_core.store.results import Results
+from bve_core.study import AskedRules
 
 Names = str | Sequence[str]
 Source = str | PathLike[str]
@@ -61,6 +62,9 @@ def run(
     max_tokens: int | None = None,
     temperature: float | None = None,
     judge: str | None = None,
+    answer: KindName | None = None,
+    tolerance: float | str | None = None,
+    extract: str | None = None,
 ) -> pd.DataFrame:
     """Runs each model in each mode, as `bve run` does, and returns the run's trials.
 
@@ -78,7 +82,11 @@ def run(
 
     results, source = Results.default(), None if cases is None else fspath(cases)
     settings = Settings(max_tokens=max_tokens, temperature=temperature, judge=judge)
-    corpus = load_cases(study, source, settings, limit)
+    stored = results.find(name) if resume and name else None
+    asked = AskedRules(answer, None if tolerance is None else str(tolerance), extract)
+    if stored and not any(asked):
+        asked = AskedRules.of(stored.run.corpus)
+    corpus = load_cases(study, source, settings, limit, asked)
     known = available_modes(corpus.info, results)
     modes = [pick_mode(given, known) for given in _names(mode)]
     plan = plan_run(
@@ -92,7 +100,6 @@ def run(
         base_url=base_url,
     )
     launch = Launch(results, base_url, concurrency, budget, confirm, Observer(on_warning=_warn))
-    stored = results.find(name) if resume and name else None
     return _trials_of(*(launch.resume(stored, plan) if stored else launch.start(plan)))
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from bve_core.records import Corpus, CorpusInfo
     from bve_core.reporting.study_report import StudyReport
-    from bve_core.study import Procedure, Study
+    from bve_core.study import AskedRules, Procedure, Study
 
 
 class Entry(NamedTuple):
@@ -44,9 +44,10 @@ def get_report(name: str) -> "StudyReport":
     return _part(_folders(name)[-1], "report")
 
 
-def load_corpus(name: str, source: str | None) -> "Corpus":
+def load_corpus(name: str, source: str | None, asked: "AskedRules | None" = None) -> "Corpus":
     studies = (_part(folder, "study") for folder in _folders(name))
-    return next(study for study in studies if study.reads(source)).load(source)
+    study = next(study for study in studies if study.reads(source))
+    return study.load_as(source, asked) if asked else study.load(source)
 
 
 def study_for(corpus: "CorpusInfo") -> "Study":

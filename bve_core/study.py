@@ -1,8 +1,8 @@
 """The contract between a study and the runner."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from typing import Literal, Protocol
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
 
 from bve_core.errors import InputError
 from bve_core.records import (
@@ -12,6 +12,7 @@ from bve_core.records import (
     CorpusInfo,
     Exchange,
     Json,
+    KindName,
     Labels,
     Mode,
     Reply,
@@ -36,6 +37,36 @@ class Ask(Protocol):
 Instrument = Callable[[Request], Awaitable[Reply]]
 Baseline = Callable[[Json, Labels], str]
 Pairing = Literal["designed", "other"]
+
+
+class AskedRules(NamedTuple):
+    """What the user said of a corpus's answers. The rest comes from its own file, or is inferred."""
+
+    kind: KindName | None = None
+    tolerance: str | None = None
+    extract: str | None = None
+
+    @classmethod
+    def of(cls, corpus: CorpusInfo) -> "AskedRules":
+        return cls(**dict(corpus.answers))
+
+
+NOTHING_ASKED = AskedRules()
+
+
+class WrittenCase(NamedTuple):
+    """A case as a file has it: every cell is text."""
+
+    where: str
+    """The file and line, for messages."""
+    id: str
+    inputs: dict[str, str]
+    expected: str
+    """A list in JSON holds several accepted answers."""
+    options: str = ""
+    category: str = ""
+    probe: str = ""
+    explanation: str = ""
 
 
 class Procedure(ABC):
@@ -98,10 +129,19 @@ class Study(Procedure):
     def load(self, source: str | None) -> Corpus:
         """The corpus that `--cases` names, or the built-in one, sorted by id."""
 
+    def load_as(self, source: str | None, asked: AskedRules) -> Corpus:
+        """With the user's rules for its answers, where the study takes any."""
+        corpus = self.load(source)
+        if asked not in (NOTHING_ASKED, AskedRules.of(corpus.info)):
+            raise InputError("--answer, --tolerance and --extract are for a table of your own.")
+        return corpus
+
     def check(self, corpus: Corpus, settings: Settings) -> None:
         """Refuses settings that make no sense for this corpus."""
 
-    def corpus_of(self, name: str, labels: Sequence[str], cases: Iterable[Case]) -> Corpus:
+    def corpus_of(
+        self, name: str, cases: Sequence[WrittenCase], asked: AskedRules, labels: Sequence[str] = ()
+    ) -> Corpus:
         """For the cases that an imported file holds."""
         raise InputError("A file with its own cases cannot be imported into this study. Leave out --study.")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Self
 
 from bve_core.analysis.filters import Filters
-from bve_core.records import NO_VERDICT, Json, Reply, Request, Run
+from bve_core.records import NO_VERDICT, SUBJECT, Json, Mode, Reply, Request, Run
 from bve_core.store.database import Database
 
 PAGE_SIZE = 50
@@ -90,6 +90,9 @@ class TrialDetail:
     truth: Json
     detail: Json
     prompt_recorded: bool
+    mode: Mode
+    reply: Reply | None
+    """The subject's last."""
 
     @property
     def id(self) -> str:
@@ -147,14 +150,16 @@ def load_trial(db: Database, identifier: str) -> TrialDetail | None:
     [texts] = db.rows(
         """SELECT shown, truth, (SELECT header FROM runs WHERE run_id = $1) AS header,
                   (SELECT detail FROM scores WHERE run_id = $1 AND trial = $2 AND line = $3) AS detail,
-                  (SELECT bool_and(prompt_recorded) FROM run_arms WHERE arm = $4) AS prompt_recorded
+                  (SELECT min(position) FROM run_arms WHERE run_id = $1 AND arm = $4) AS position,
+                  (SELECT arg_max(reply, line) FROM calls
+                   WHERE run_id = $1 AND trial = $2 AND role = $6) AS reply
            FROM cases WHERE case_hash = $5 LIMIT 1""",
-        [*key, row["score_line"], row["arm"], row["case_hash"]],
+        [*key, row["score_line"], row["arm"], row["case_hash"], SUBJECT],
     )
     shown, truth, detail = (json.loads(texts[name] or "{}") for name in ("shown", "truth", "detail"))
-    return TrialDetail(
-        row, Run.model_validate_json(texts["header"]), shown, truth, detail, texts["prompt_recorded"]
-    )
+    run = Run.model_validate_json(texts["header"])
+    arm, reply = run.arms[texts["position"]], texts["reply"] and Reply.model_validate_json(texts["reply"])
+    return TrialDetail(row, run, shown, truth, detail, arm.prompt_recorded, arm.mode, reply)
 
 
 def attempts(db: Database, trial: TrialDetail) -> list[Attempt]:
@@ -213,4 +218,18 @@ def provenance(db: Database, filters: Filters) -> list[Json]:
                 FROM trials WHERE {where} GROUP BY run_id
             ) USING (run_id) ORDER BY created""",
         parameters,
+    )
+
+
+def unreadable_replies(db: Database, filters: Filters, limit: int) -> list[Json]:
+    """The `case_id`, `status` and `text` of some, with the statuses taking turns."""
+    where, parameters = filters.where()
+    return db.rows(
+        f"""SELECT case_id, status, coalesce(arg_max(reply, line) ->> 'text', '') AS text FROM (
+                SELECT run_id, trial, case_id, status FROM trials
+                WHERE {where} AND status IN ('malformed', 'truncated')
+                ORDER BY row_number() OVER (PARTITION BY status ORDER BY run_id, trial), status LIMIT ?
+            ) JOIN calls USING (run_id, trial) WHERE role = ? GROUP BY run_id, trial, case_id, status
+            ORDER BY run_id, trial""",
+        [*parameters, limit, SUBJECT],
     )

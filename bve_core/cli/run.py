@@ -38,6 +38,9 @@ def run(
     enforce_schema: Annotated[
         bool, typer.Option("--enforce-schema", help="Have the provider enforce the answer's schema.")
     ] = False,
+    answer: options.AnswerKind = None,
+    tolerance: options.Tolerance = None,
+    extract: options.Extract = None,
     withhold: options.Withhold = None,
     judge: options.Judge = None,
     lenient: options.Lenient = False,
@@ -48,7 +51,8 @@ def run(
     from bve_core.runner.launch import Launch
     from bve_core.runner.plan import available_modes, load_cases, pick_mode, plan_run
     from bve_core.store.results import Results
-    from bve_core.terminal.console import confirm_cost, finish, progress_bar
+    from bve_core.study import AskedRules
+    from bve_core.terminal.console import confirm_cost, finish, print_kind, progress_bar
 
     if resume and not name:
         raise InputError("--resume needs the --name of the run.")
@@ -70,11 +74,14 @@ def run(
         enforce_schema=enforce_schema,
         judge=judge,
     )
-    plan = None
-    restated = model or mode or cases or limit or repeats > 1 or settings.chosen()
+    plan, asked = None, AskedRules(answer, tolerance, extract)
+    restated = model or mode or cases or limit or repeats > 1 or settings.chosen() or any(asked)
     if restated or not stored:
         source = stored.run.source if stored and cases is None else cases
-        corpus = load_cases(study, source, settings, limit)
+        if stored and not any(asked):
+            asked = AskedRules.of(stored.run.corpus)
+        corpus = load_cases(study, source, settings, limit, asked)
+        print_kind(corpus.info)
         modes = available_modes(corpus.info, results)
         plan = plan_run(
             corpus,

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 
 from bve_core.errors import InputError
-from bve_core.records import Case, Corpus, Json, Reply
+from bve_core.records import Corpus, Json, Reply
+from bve_core.study import WrittenCase
 
 _ANSWER_FIELDS = ("checks", "verdict", "mechanism", "confidence", "rationale")
 
@@ -47,7 +48,7 @@ class Tokens(BaseModel):
 class OwnCases(NamedTuple):
     corpus: str
     labels: Sequence[str]
-    cases: Sequence[Case]
+    cases: Sequence[WrittenCase]
 
 
 class Importer(ABC):

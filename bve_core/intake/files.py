@@ -9,6 +9,7 @@ from bve_core.registry import get_study
 from bve_core.runner.execute import SILENT, Observer
 from bve_core.runner.plan import check_settings, load_cases
 from bve_core.store.results import Results
+from bve_core.study import NOTHING_ASKED
 
 
 def import_file(
@@ -25,7 +26,7 @@ def import_file(
 ) -> Imported:
     importer = open_file(path, mode)
     if source is None and (own := importer.cases()):
-        corpus = get_study(study).corpus_of(*own)
+        corpus = get_study(study).corpus_of(own.corpus, own.cases, NOTHING_ASKED, own.labels)
         check_settings(corpus.info, settings)
     else:
         corpus = load_cases(study, source, settings)

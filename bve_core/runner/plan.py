@@ -19,6 +19,7 @@ from bve_core.store.journal import Journal, Line
 from bve_core.store.jsonl import now
 from bve_core.store.reader import recall
 from bve_core.store.results import Results
+from bve_core.study import NOTHING_ASKED, AskedRules
 
 MOST_TRIALS = 2_000_000
 
@@ -42,10 +43,16 @@ class Plan:
             yield Line(trial=Trial(number=number, arm=arm, case=case_hash, repeat=repeat))
 
 
-def load_cases(study: str, source: str | None, settings: Settings, limit: int | None = None) -> Corpus:
+def load_cases(
+    study: str,
+    source: str | None,
+    settings: Settings,
+    limit: int | None = None,
+    asked: AskedRules = NOTHING_ASKED,
+) -> Corpus:
     if source == "":
         raise InputError("--cases is empty. Name a corpus, or leave the flag out.")
-    corpus = load_corpus(study, source)
+    corpus = load_corpus(study, source, asked)
     check_settings(corpus.info, settings)
     study_for(corpus.info).check(corpus, settings)
     return Corpus(info=corpus.info, cases=corpus.cases[:limit])
@@ -164,6 +171,7 @@ def check_same_plan(journal: Journal, plan: Plan) -> None:
     differences = {
         "the study differs": stored.corpus.study != wanted.corpus.study,
         f"the corpus changed: {len(changed)} of its cases differ, such as {changed and changed[0]}": changed,
+        "its answers were read by other rules": stored.corpus.answers != wanted.corpus.answers,
         "its models or modes differ": _arm_names(stored) != _arm_names(wanted),
         "the prompt changed": {a.mode.hash for a in stored.arms} != {a.mode.hash for a in wanted.arms},
         f"its settings were {stored.settings.chosen()}": stored.settings.chosen() != wanted.settings.chosen(),
@@ -179,7 +187,7 @@ def check_still_current(journal: Journal, results: Results) -> None:
     run = journal.run
     info = run.corpus
     if run.source and Path(run.source).exists():
-        corpus = load_corpus(info.study, run.source)
+        corpus = load_corpus(info.study, run.source, AskedRules.of(info))
         info, current = corpus.info, {case.hash for case in corpus.cases}
         for line in journal.lines():
             if line.case and line.case.hash not in current:

@@ -39,7 +39,7 @@ def rescore(journal: Journal) -> tuple[int, int]:
                 new = Scored(trial=old.trial, version=study.scorer_version, score=score, waiting=old.waiting)
                 scored += 1
                 # A score from a newer release is better than ours.
-                if old.version <= new.version and encode(new) != encode(old):
+                if old.version <= new.version and encode(new.score) != encode(old.score):
                     appender.append(Line(scored=new))
                     changed += 1
     return scored, changed

@@ -13,6 +13,9 @@ from rich.table import Table
 from bve_core.analysis.arms import planned_text
 from bve_core.errors import InputError
 from bve_core.money import dollars
+from bve_core.records import CorpusInfo
+from bve_core.registry import DEFAULT_STUDY
+from bve_core.reporting.reading import rules_text, unreadable_warnings
 from bve_core.runner.estimate import Estimate
 from bve_core.runner.execute import Observer
 from bve_core.runner.state import RunState
@@ -62,6 +65,11 @@ def progress_bar() -> Iterator[Observer]:
             bar.stop()
 
 
+def print_kind(corpus: CorpusInfo) -> None:
+    if corpus.study == DEFAULT_STUDY:
+        console.print(printable(rules_text(corpus)))
+
+
 def finish(journal: Journal, state: RunState) -> None:
     """Says how the run ended, folds it into the database, and exits 1 if a trial failed."""
     counts, paid = state.counts(), journal.run.delivery != "import"
@@ -76,7 +84,8 @@ def finish(journal: Journal, state: RunState) -> None:
             f"{state.open_count():,} trials are not finished. To go on: {command.format(journal.run.name)}"
         )
     try:
-        Database().refresh()
+        for warning in unreadable_warnings(Database(), journal.run):
+            console.print(f"Warning: {printable(warning)}")
     except InputError as error:
         console.print(f"Warning: {error}")
     if counts["failed"]:
@@ -92,3 +101,8 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
     Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 220).print(
         table
     )
+
+
+def printable(text: str) -> str:
+    """A model's text must not steer the terminal."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -22,6 +22,17 @@ Cases = Annotated[
     typer.Option(
         "--cases", help="A folder of cases, a table of your own, or a built-in corpus (default: quick)."
     ),
+]
+AnswerKind = Annotated[
+    Literal["label", "choice", "number", "text"] | None,
+    typer.Option("--answer", case_sensitive=False, help="The kind of answer (default: inferred)."),
+]
+Tolerance = Annotated[
+    str | None, typer.Option("--tolerance", help="How far a number may be off, such as 0.01 or 1%.")
+]
+Extract = Annotated[
+    str | None,
+    typer.Option("--extract", metavar="REGEX", help="Its last match, or that one's group, is the answer."),
 ]
 Limit = Annotated[int | None, typer.Option("--limit", min=1, help="Take only the first cases, by id.")]
 Name = Annotated[str | None, typer.Option("--name", help="A name for the run.")]
@@ -49,7 +60,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 CorpusFilter = Annotated[list[str] | None, typer.Option("--corpus", help="Only this corpus.")]
 ModelFilter = Annotated[list[str] | None, typer.Option("--model", help="Only this model.")]
 ModeFilter = Annotated[list[str] | None, typer.Option("--mode", help="Only this mode.")]
-TrapFilter = Annotated[list[str] | None, typer.Option("--trap", help="Only this trap type or category.")]
+TrapFilter = Annotated[list[str] | None, typer.Option("--category", "--trap", help="Only this category.")]
 RunFilter = Annotated[list[str] | None, typer.Option("--run", help="Only this run, even if it is a rerun.")]
 
 

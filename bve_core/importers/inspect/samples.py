@@ -13,7 +13,8 @@ from bve_core.importers.base import ImportedAnswer, Importer, OwnCases, reply_fr
 from bve_core.importers.inspect.grades import ANSWER_LINE, graded_verdict
 from bve_core.importers.inspect.log import Log, ModelUsage, Sample, Scorer, is_inspect_log, read_log
 from bve_core.inputs.ids import natural_order, numbered_id
-from bve_core.records import Case, Corpus, Finish, Json, Labels, Reply, Usage, content_hash, storable
+from bve_core.records import Corpus, Finish, Json, Labels, Reply, Usage, content_hash, storable
+from bve_core.study import WrittenCase
 
 _FINISHES: dict[str, Finish] = {
     "max_tokens": "truncated",
@@ -59,11 +60,12 @@ def _cases(log: Log, path: Path) -> OwnCases:
         shown = {"input": _input(sample)} | ({"choices": storable(choices)} if choices else {})
         category = (sample.metadata or {}).get("category")
         cases.append(
-            Case.of(
+            WrittenCase(
+                f"{path}, sample {sample.id}",
                 sample.id,
-                {"input": shown},
-                expected=targets[_target(sample, path)],
-                category=category if isinstance(category, str) and category else None,
+                shown,
+                targets[_target(sample, path)],
+                category=category if isinstance(category, str) else "",
             )
         )
     return OwnCases(log.eval.dataset.name or _task_name(log), sorted(names, key=natural_order), cases)

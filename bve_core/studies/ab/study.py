@@ -13,12 +13,13 @@ from bve_core.studies.ab.baselines import AB_BASELINES
 from bve_core.studies.ab.folder_corpus import Truth, ab_case, ab_corpus, case_folders, read_folder
 from bve_core.studies.ab.reader.assessment import assess_ab
 from bve_core.studies.ab.reader.diagnosis import AB_CAUSES
+from bve_core.studies.tasks.assessment import is_right
 from bve_core.studies.tasks.corpus import tables_in
 from bve_core.studies.tasks.prompts import FREE, SGR, build_mode
-from bve_core.studies.tasks.scoring import TAGS, is_right, read_reply, score_answer
+from bve_core.studies.tasks.scoring import TAGS, read_trial, score_answer
 from bve_core.studies.tasks.study import TaskStudy
 from bve_core.studies.tasks.terms import Terms
-from bve_core.study import Baseline
+from bve_core.study import AskedRules, Baseline, Study
 
 BUILT_IN_NAMES = ("quick", "standard")
 AB_TASK = (
@@ -39,6 +40,9 @@ class AbStudy(TaskStudy):
     def owns(self, corpus: CorpusInfo) -> bool:
         """A table may borrow the A/B labels, but it always states its own task."""
         return "task" not in corpus.meta
+
+    def load_as(self, source: str | None, asked: AskedRules) -> Corpus:
+        return Study.load_as(self, source, asked)
 
     def load(self, source: str | None) -> Corpus:
         source = source or BUILT_IN_NAMES[0]
@@ -72,17 +76,17 @@ class AbStudy(TaskStudy):
         self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
     ) -> Score:
         [exchange] = exchanges
-        read = read_reply(exchange.reply, corpus.labels, mode)
+        read = read_trial(exchange.reply, case.shown, corpus, mode)
         answer = replace(read.answer, mechanism=ab.match_mechanism(read.answer.mechanism or "") or None)
         # An unrecorded prompt may have offered other mechanisms than the catalogue's.
         named_right = _mechanism_is_right(case, answer) if exchange.request else None
         score = score_answer(
             case,
-            corpus.labels,
+            corpus,
             replace(read, answer=answer),
             assess_ab(answer, case),
             claimed_reversal=bool(case.probe and answer.verdict) and answer.mechanism == "long_term_reversal",
-            wrong_mechanism=named_right is False and is_right(case, corpus.labels, answer.verdict),
+            wrong_mechanism=named_right is False and is_right(case, corpus, answer.verdict),
         )
         return score.model_copy(update={"mechanism_correct": named_right})
 

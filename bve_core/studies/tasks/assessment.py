@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 
+from bve_core.answers import kind_for
 from bve_core.answers.reading import Answer
 from bve_core.mismatch.by_name import read_by_name
 from bve_core.mismatch.reading import Flag, Reading, Reasoning
-from bve_core.records import Case, Labels
+from bve_core.records import Case, CorpusInfo, Labels
 
 CAUSES = {
     "no_verdict": "No verdict could be read from the reply",
     "decoupled": "The reasoning recommends the right verdict, and the answer gives another",
-    "false_alarm": "Held back a clean case",
-    "missed_trap": "Missed the trap",
-    "other": "Wrong for another reason",
 }
+_PLAINLY_WRONG = {"label": "label", "choice": "option", "number": "number", "text": "answer"}
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Assessment:
     flags: tuple[Flag, ...]
     """Mismatches, strongest first; then number flags, which are not mismatches."""
     cause: str | None
-    """A key of `CAUSES`; None when the verdict is right or the truth is not known."""
+    """A key of the task's causes; None when the verdict is right or the truth is not known."""
 
     @classmethod
     def of(cls, reading: Reading, verdict: str | None, cause: str | None, *more: Flag | None) -> "Assessment":
@@ -38,22 +37,32 @@ class Assessment:
         return cls(reading.supports, quote, bool(mismatches), (*mismatches, *numbers), cause)
 
 
-def assess(answer: Answer, case: Case, labels: Labels) -> Assessment:
-    reading = read_by_name(Reasoning(answer.rationale, answer.checks, labels))
-    return Assessment.of(reading, answer.verdict, diagnose(answer, case, labels, reading))
+def causes(corpus: CorpusInfo) -> dict[str, str]:
+    """In the task's own words, and in the order in which they are tried."""
+    found, noun = dict(CAUSES), _PLAINLY_WRONG[corpus.answers.kind]
+    if risky := corpus.labels.risky:
+        found[f"missed_{risky}"] = f"The truth is {risky}, and the verdict is not"
+        found[f"wrongly_{risky}"] = f"The verdict is {risky}, and the truth is not"
+    return found | {f"wrong_{noun}": f"Gave another {noun} than the right one"}
 
 
-def diagnose(answer: Answer, case: Case | None, labels: Labels, reading: Reading) -> str | None:
-    """The first cause that fits. None where the verdict is right, or the truth is not known."""
+def assess(answer: Answer, case: Case, corpus: CorpusInfo) -> Assessment:
+    labels, risky = corpus.labels, corpus.labels.risky
+    reading = read_by_name(Reasoning(answer.rationale, answer.checks, labels)) if labels.names else Reading()
+    cause = general_cause(answer, case, labels, reading)
+    if cause is None and not is_right(case, corpus, answer.verdict):
+        by_risk = {answer.verdict: f"wrongly_{risky}", case.expected: f"missed_{risky}"} if risky else {}
+        cause = by_risk.get(risky, f"wrong_{_PLAINLY_WRONG[corpus.answers.kind]}")
+    return Assessment.of(reading, answer.verdict, cause)
+
+
+def general_cause(answer: Answer, case: Case | None, labels: Labels, reading: Reading) -> str | None:
+    """One of `CAUSES`, which come before all others."""
     if answer.verdict is None:
         return "no_verdict"
-    if case is None or not (right := right_verdicts(case, labels)) or answer.verdict in right:
-        return None
-    if reading.stated and argues_for_right(reading, case, labels):
-        return "decoupled"
-    if case.expected == labels.risky:
-        return "false_alarm"
-    return "missed_trap" if answer.verdict == labels.risky else "other"
+    if case and reading.stated and answer.verdict not in right_verdicts(case, labels):
+        return "decoupled" if argues_for_right(reading, case, labels) else None
+    return None
 
 
 def argues_for_right(reading: Reading, case: Case, labels: Labels) -> bool:
@@ -64,4 +73,11 @@ def right_verdicts(case: Case, labels: Labels) -> tuple[str, ...]:
     """On a probe, any verdict but the risky one is honest."""
     if case.probe and labels.risky not in (None, case.expected):
         return tuple(name for name in labels.names if name != labels.risky)
-    return () if case.expected is None else (case.expected,)
+    return () if case.expected is None else tuple(case.truth.get("accepted", [case.expected]))
+
+
+def is_right(case: Case, corpus: CorpusInfo, verdict: str | None) -> bool:
+    kind = kind_for(corpus)
+    return verdict is not None and any(
+        kind.equal(verdict, right) for right in right_verdicts(case, corpus.labels)
+    )

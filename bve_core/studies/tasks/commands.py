@@ -89,7 +89,7 @@ def judge(
 def _print_opinions(db: "Database", filters: "Filters", model: str) -> None:
     from bve_core.studies.tasks.mismatches.opinion_blocks import agreement, disagreement_rows
     from bve_core.studies.tasks.mismatches.opinions import DISAGREEING, STANDINGS, disagreements, standings
-    from bve_core.terminal.console import print_table
+    from bve_core.terminal.console import print_table, printable
 
     counts = standings(db, filters).get(model)
     if counts is None:
@@ -97,11 +97,6 @@ def _print_opinions(db: "Database", filters: "Filters", model: str) -> None:
     typer.echo(agreement(model, counts))
     print_table(["Outcome", "Answers"], [[name, f"{counts[key]:,}"] for key, name in STANDINGS.items()])
     if rows := disagreement_rows(db, disagreements(db, filters, _MOST_PRINTED, model)):
-        print_table(list(rows[0]), [[_printable(cell) for cell in row.values()] for row in rows])
+        print_table(list(rows[0]), [[printable(cell) for cell in row.values()] for row in rows])
     if (more := sum(counts[key] for key in DISAGREEING) - len(rows)) > 0:
         typer.echo(f"{more:,} more disagreements: see the Mismatches page, or add a filter.")
-
-
-def _printable(text: str) -> str:
-    """A model's text must not steer the terminal."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)

@@ -1,11 +1,11 @@
 """Scoring one reply against a case's truth."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
-from bve_core.answers.reading import Answer, read_answer
-from bve_core.answers.replies import ends_abruptly, split_thinking
-from bve_core.records import Case, Labels, Mode, Reply, Score, Status
-from bve_core.studies.tasks.assessment import Assessment, right_verdicts
+from bve_core.answers.reading import ReadReply, read_reply
+from bve_core.records import Case, CorpusInfo, Json, Mode, Reply, Score
+from bve_core.studies.tasks.assessment import Assessment, is_right
+from bve_core.studies.tasks.cases import kind_of
 
 FALSE_CONFIDENCE = 0.7
 TAGS = {
@@ -15,31 +15,17 @@ TAGS = {
 }
 
 
-@dataclass(frozen=True)
-class ReadReply:
-    status: Status
-    thinking: str | None
-    answer: Answer
-
-
-def read_reply(reply: Reply, labels: Labels, mode: Mode) -> ReadReply:
-    thinking, text = split_thinking(reply)
-    status: Status = "answered" if reply.finish == "complete" else reply.finish
-    if status == "answered" and reply.stop_reason is None and ends_abruptly(reply):
-        status = "truncated"
-    answer = read_answer(text, labels, mode.settings.get("checks", ())) if status == "answered" else Answer()
-    if status == "answered" and answer.verdict is None:
-        status = "malformed"
-
-    return ReadReply(status, thinking, answer)
+def read_trial(reply: Reply, shown: Json, corpus: CorpusInfo, mode: Mode) -> ReadReply:
+    return read_reply(reply, kind_of(shown, corpus), mode.settings.get("checks", ()), corpus.answers.extract)
 
 
 def score_answer(
-    case: Case, labels: Labels, read: ReadReply, assessment: Assessment, **more_facts: bool
+    case: Case, corpus: CorpusInfo, read: ReadReply, assessment: Assessment, **more_facts: bool
 ) -> Score:
-    answer = read.answer
-    correct = is_right(case, labels, answer.verdict)
-    comparable = answer.verdict is not None and bool(answer.rationale or answer.checks or assessment.mismatch)
+    answer, labels = read.answer, corpus.labels
+    correct = is_right(case, corpus, answer.verdict)
+    reasoned = bool(answer.rationale or answer.checks or assessment.mismatch)
+    comparable = reasoned and answer.verdict is not None and corpus.answers.kind == "label"
     strongest = assessment.flags[0] if comparable and assessment.mismatch else None
     wrong_risky = answer.verdict is not None and answer.verdict == labels.risky != case.expected
     facts = {
@@ -71,7 +57,3 @@ def score_answer(
         tags=tuple(tag for tag, holds in facts.items() if holds),
         detail={name: value for name, value in detail.items() if value},
     )
-
-
-def is_right(case: Case, labels: Labels, verdict: str | None) -> bool:
-    return verdict in right_verdicts(case, labels)

@@ -1,49 +1,73 @@
 """Any task with a known answer, as the runner sees it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bve_core.errors import InputError
 from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Score, Settings
-from bve_core.studies.tasks.assessment import CAUSES, assess
-from bve_core.studies.tasks.corpus import own_corpus, read_own
-from bve_core.studies.tasks.prompts import FREE, build_mode, build_request
-from bve_core.studies.tasks.scoring import TAGS, read_reply, score_answer
+from bve_core.studies.tasks.assessment import assess, causes
+from bve_core.studies.tasks.cases import build_corpus, options_text
+from bve_core.studies.tasks.corpus import read_own
+from bve_core.studies.tasks.prompts import (
+    FREE,
+    OPEN_TASK,
+    VERDICT_TASK,
+    build_mode,
+    build_request,
+    ready_modes,
+)
+from bve_core.studies.tasks.scoring import TAGS, read_trial, score_answer
 from bve_core.studies.tasks.task_file import Task, own_modes
 from bve_core.studies.tasks.terms import Terms
-from bve_core.study import Ask, Baseline, Pairing, Study
+from bve_core.study import NOTHING_ASKED, Ask, AskedRules, Baseline, Pairing, Study, WrittenCase
 
 
 class TaskStudy(Study):
-    scorer_version = 1
+    scorer_version = 2
     option_names = ("withhold",)
-    plain_modes = ("free", "inline", "control")
+    plain_modes = ("free", "direct", "inline", "control")
 
     def load(self, source: str | None) -> Corpus:
-        return read_own(Path(source or "").expanduser())
+        return self.load_as(source, NOTHING_ASKED)
 
-    def corpus_of(self, name: str, labels: Sequence[str], cases: Iterable[Case]) -> Corpus:
-        return own_corpus(Task().corpus_info(name, labels), cases)
+    def load_as(self, source: str | None, asked: AskedRules) -> Corpus:
+        return read_own(Path(source or "").expanduser(), asked)
+
+    def corpus_of(
+        self, name: str, cases: Sequence[WrittenCase], asked: AskedRules, labels: Sequence[str] = ()
+    ) -> Corpus:
+        try:
+            return build_corpus(name, cases, Task(labels=dict.fromkeys(labels, "")), asked, imported=True)
+        except ValueError as error:
+            raise InputError(f"{cases[0].where.rpartition(', ')[0]}: {error}") from None
+
+    def foreign_mode(self, corpus: CorpusInfo, name: str, asked: Json) -> Mode:
+        if corpus.answers.kind == "label":
+            plain = build_mode(name, VERDICT_TASK, corpus.labels, FREE, {})
+        else:
+            plain = ready_modes(OPEN_TASK, corpus.answers.kind)[0]
+        return Mode(name=name, settings=plain.settings | asked)
+
+    def pairing(self, first: Mode, second: Mode) -> Pairing | None:
+        return "designed" if (first.name, second.name) in (("free", "sgr"), ("direct", "cot")) else "other"
+
+    def terms(self, corpus: CorpusInfo) -> Terms:
+        return Terms(causes(corpus), TAGS, f"{corpus.labels.risky or 'risky'} verdicts")
+
+    def case_text(self, shown: Json, fields: Json) -> str:
+        options = {"options": options_text(shown["options"])} if "options" in shown else {}
+        return "\n\n".join(f"{name}:\n{text}" for name, text in (fields | options).items())
+
+    def baselines(self, corpus: CorpusInfo) -> Mapping[str, Baseline]:
+        constants = {"label": corpus.labels.names, "choice": "ABCD", "number": "0", "text": ""}
+        return {f"always-{answer}": always(answer) for answer in constants[corpus.answers.kind]}
 
     def modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
         return own_modes(corpus)
 
-    def foreign_mode(self, corpus: CorpusInfo, name: str, asked: Json) -> Mode:
-        plain = build_mode(name, Task().task, corpus.labels, FREE, {})
-        return Mode(name=name, settings=plain.settings | asked)
-
-    def pairing(self, first: Mode, second: Mode) -> Pairing | None:
-        return "designed" if (first.name, second.name) == ("free", "sgr") else "other"
-
-    def terms(self, corpus: CorpusInfo) -> Terms:
-        return Terms(CAUSES, TAGS, f"{corpus.labels.risky or 'risky'} verdicts")
-
     def fields(self, shown: Json) -> Json:
         """The parts of a case that can be withheld, by name."""
         return shown["input"]
-
-    def case_text(self, shown: Json, fields: Json) -> str:
-        return "\n\n".join(f"{name}:\n{text}" for name, text in fields.items())
 
     async def play(self, shown: Json, mode: Mode, settings: Settings, ask: Ask) -> None:
         withheld = settings.options.get("withhold", ())
@@ -54,8 +78,8 @@ class TaskStudy(Study):
         self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
     ) -> Score:
         [exchange] = exchanges
-        read = read_reply(exchange.reply, corpus.labels, mode)
-        return score_answer(case, corpus.labels, read, assess(read.answer, case, corpus.labels))
+        read = read_trial(exchange.reply, case.shown, corpus, mode)
+        return score_answer(case, corpus, read, assess(read.answer, case, corpus))
 
     def check(self, corpus: Corpus, settings: Settings) -> None:
         fields = {name for case in corpus.cases for name in self.fields(case.shown)}
@@ -64,9 +88,6 @@ class TaskStudy(Study):
             raise InputError(
                 f"No case has a field {unknown[0]!r} to withhold. They have: {', '.join(sorted(fields))}."
             )
-
-    def baselines(self, corpus: CorpusInfo) -> Mapping[str, Baseline]:
-        return {f"always-{label}": always(label) for label in corpus.labels.names}
 
 
 def always(label: str) -> Baseline:

@@ -6,11 +6,20 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
 
+from bve_core.answers import check_rules
 from bve_core.answers.label import MOST_LABELS, find_label
 from bve_core.config import read_toml
 from bve_core.inputs.files import validate
-from bve_core.records import NO_VERDICT, CorpusInfo, Labels, Mode
-from bve_core.studies.tasks.prompts import FREE, SGR, build_mode
+from bve_core.records import NO_VERDICT, AnswerRules, CorpusInfo, KindName, Labels, Mode
+from bve_core.studies.tasks.prompts import (
+    FREE,
+    OPEN_TASK,
+    SGR,
+    VERDICT_TASK,
+    build_mode,
+    open_mode,
+    ready_modes,
+)
 
 _ANSWER_KEYS = ("checks", "verdict", "mechanism", "confidence", "rationale")
 _GENERAL_CHECKS = {
@@ -51,6 +60,7 @@ class ColumnNames(_Section):
     inputs: Names = []
     expected: Name | None = None
     id: Name | None = None
+    options: Name | None = None
     category: Name | None = None
     probe: Name | None = None
     explanation: Name | None = None
@@ -68,7 +78,10 @@ class ModeWording(_Section):
 
 
 class Task(_Section):
-    task: Text = "Read the case and give it one of the verdicts below."
+    task: Text | None = None
+    answer: Annotated[KindName, BeforeValidator(lambda name: str(name).strip().lower())] | None = None
+    tolerance: Name | None = None
+    extract: str | None = None
     risky: Name | None = None
     sheet: Name | None = None
     labels: Annotated[dict[Name, Text], BeforeValidator(_meanings)] = {}
@@ -82,13 +95,30 @@ class Task(_Section):
             raise ValueError("`risky` was read as a label; move it above the [labels] heading")
         return self
 
-    def corpus_info(self, name: str, label_names: Iterable[str]) -> CorpusInfo:
-        """Raises ValueError where the labels cannot make a task."""
-        names = tuple(label_names)
+    def corpus_info(self, name: str, label_names: Iterable[str], rules: AnswerRules) -> CorpusInfo:
+        """Raises ValueError where these cannot make a task."""
+        check_rules(rules)
+        is_label = rules.kind == "label"
+        if not is_label and (self.labels or self.risky):
+            raise ValueError(
+                f"`labels` and `risky` are for label answers, and these are of the kind {rules.kind}"
+            )
+        general = {"free": ModeWording(), "sgr": ModeWording(checks=_GENERAL_CHECKS)} if is_label else {}
+        wording = {
+            name: {"instructions": mode.instructions or (SGR if mode.checks else FREE), "checks": mode.checks}
+            for name, mode in (self.modes or general).items()
+        }
+        task = self.task if self.task is not None else VERDICT_TASK if is_label else OPEN_TASK
+        labels = self._labels(tuple(label_names)) if is_label else Labels()
+        return CorpusInfo(
+            name=name, study="verdicts", labels=labels, answers=rules, meta={"task": task, "modes": wording}
+        )
+
+    def _labels(self, names: tuple[str, ...]) -> Labels:
         if not 2 <= len(names) <= MOST_LABELS:
             raise ValueError(
-                f"a task has from 2 to {MOST_LABELS} labels, and this has {len(names):,}; "
-                "check the column of expected labels, or list the labels under [labels]"
+                f"a task has from 2 to {MOST_LABELS} labels, and this has {len(names):,}; check the column "
+                "of expected labels, list the labels under [labels], or give another --answer"
             )
         if NO_VERDICT in names:
             raise ValueError(f"{NO_VERDICT!r} stands for a reply with no verdict; rename that label")
@@ -96,15 +126,7 @@ class Task(_Section):
         if self.risky and risky is None:
             raise ValueError(f"risky is {self.risky!r}, which is not one of the labels: {', '.join(names)}")
         meanings = {label: meaning for label, meaning in self.labels.items() if meaning}
-        modes = self.modes or {"free": ModeWording(), "sgr": ModeWording(checks=_GENERAL_CHECKS)}
-        wording = {
-            name: {"instructions": mode.instructions or (SGR if mode.checks else FREE), "checks": mode.checks}
-            for name, mode in modes.items()
-        }
-        labels = Labels(names=names, risky=risky, meanings=meanings)
-        return CorpusInfo(
-            name=name, study="verdicts", labels=labels, meta={"task": self.task, "modes": wording}
-        )
+        return Labels(names=names, risky=risky, meanings=meanings)
 
 
 def read_task(path: Path) -> Task:
@@ -112,7 +134,8 @@ def read_task(path: Path) -> Task:
 
 
 def own_modes(corpus: CorpusInfo) -> list[Mode]:
-    return [
-        build_mode(name, corpus.meta["task"], corpus.labels, mode["instructions"], mode["checks"])
-        for name, mode in corpus.meta["modes"].items()
-    ]
+    task, kind, declared = corpus.meta["task"], corpus.answers.kind, corpus.meta["modes"].items()
+    if kind == "label":
+        return [build_mode(name, task, corpus.labels, m["instructions"], m["checks"]) for name, m in declared]
+    modes = [open_mode(name, task, kind, mode["instructions"], mode["checks"]) for name, mode in declared]
+    return modes or ready_modes(task, kind)

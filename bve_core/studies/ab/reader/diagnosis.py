@@ -6,17 +6,16 @@ from bve_core.records import Case
 from bve_core.studies.ab import vocabulary as ab
 from bve_core.studies.ab.reader.features import describe
 from bve_core.studies.ab.reader.mechanisms import NOTHING_WRONG
-from bve_core.studies.tasks.assessment import CAUSES, argues_for_right, diagnose
+from bve_core.studies.tasks.assessment import CAUSES, argues_for_right, general_cause, right_verdicts
 
 AB_CAUSES = {
-    "no_verdict": CAUSES["no_verdict"],
-    "decoupled": CAUSES["decoupled"],
+    **CAUSES,
     "misread_number": "The reasoning rests on a number or comparison that the case does not bear out",
     "over_cautious": "Found the deciding fact and still deferred",
     "collapsed_investigate": "Rejected a change that needed investigating",
     "false_alarm": "Held back a clean case",
     "missed_trap": "Missed the trap",
-    "other": CAUSES["other"],
+    "other": "Wrong for another reason",
 }
 # The features (see features.py) that show a text has found the fact that settles a case.
 _FADED = ("cFADE", "c-LASTING")
@@ -38,9 +37,9 @@ DECIDING_FACTS = {
 
 
 def diagnose_ab(answer: Answer, case: Case | None, reading: Reading, *, misread: bool) -> str | None:
-    """The cause that any task would give, unless one that only an A/B case can have comes before it."""
-    general = diagnose(answer, case, ab.LABELS, reading)
-    if case is None or general in (None, "no_verdict", "decoupled"):
+    """The first that fits. None where the verdict is right, or the truth is not known."""
+    general = general_cause(answer, case, ab.LABELS, reading)
+    if general or case is None or not (right := right_verdicts(case, ab.LABELS)) or answer.verdict in right:
         return general
     # "Do not launch" covers two verdicts, and is right if either is.
     refused_launch = answer.verdict == ab.SHIP and ab.SHIP in reading.against
@@ -54,7 +53,13 @@ def diagnose_ab(answer: Answer, case: Case | None, reading: Reading, *, misread:
         return "over_cautious"
     if (case.expected, answer.verdict) == (ab.INVESTIGATE, ab.NO_SHIP):
         return "collapsed_investigate"
-    return "missed_trap" if general == "other" and case.truth.get("mechanism") in ab.TRAP_TYPES else general
+    if case.expected == ab.SHIP:
+        return "false_alarm"
+    return (
+        "missed_trap"
+        if answer.verdict == ab.SHIP or case.truth.get("mechanism") in ab.TRAP_TYPES
+        else "other"
+    )
 
 
 def _found_deciding_fact(answer: Answer, case: Case) -> bool:

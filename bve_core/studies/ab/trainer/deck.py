@@ -15,7 +15,7 @@ from bve_core.records import Case, CorpusInfo, Json, Run, content_hash
 from bve_core.store.cases import stored_cases
 from bve_core.store.database import Database
 from bve_core.studies.ab.study import STUDY
-from bve_core.studies.tasks.scoring import is_right
+from bve_core.studies.tasks.assessment import is_right
 
 DECK_SIZE = 20
 _MOST_PROBES = 4
@@ -34,7 +34,7 @@ class Deck:
         return content_hash([self.corpus.labels.names, [case.hash for case in self.cases]])[:6]
 
     def is_right(self, position: int, verdict: str | None) -> bool:
-        return is_right(self.cases[position], self.corpus.labels, verdict)
+        return is_right(self.cases[position], self.corpus, verdict)
 
     def score(self, verdicts: Sequence[str], positions: Sequence[int]) -> stats.Rate:
         hits = sum(self.is_right(position, verdicts[position]) for position in positions)
