@@ -11,7 +11,7 @@ with open_page("Overview", "What did we find?") as page:
     scores = arm_scores(page.db, page.filters)
     page.show(overview.summary(page.db, page.filters, scores))
 
-    if measured := [s for s in scores if s.rates["accuracy"].n]:
+    if measured := [s for s in scores if s.rates["accuracy"].n and s.confusion]:
         page.show([Text("Confusion matrices", "heading")])
         sheets = {
             str(start + 1): measured[start : start + MATRICES_AT_ONCE]

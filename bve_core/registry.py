@@ -1,6 +1,6 @@
 """The studies by name. Each part of one is imported only when it is used."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -62,6 +62,13 @@ def procedure_for(corpus: "CorpusInfo") -> "Procedure":
 
 def report_for(corpus: "CorpusInfo") -> "StudyReport":
     return get_report(OPINIONS) if corpus.study == OPINIONS else _part(_owner(corpus), "report")
+
+
+def report_for_all(name: str, corpora: Sequence["CorpusInfo"]) -> "StudyReport":
+    """That of the most particular folder among them; with no corpus, that of the built-in one."""
+    if name == OPINIONS:
+        return get_report(name)
+    return _part(min(map(_owner, corpora), key=_folders(name).index, default=_folders(name)[0]), "report")
 
 
 def study_commands() -> Iterator["Typer"]:

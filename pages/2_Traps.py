@@ -35,7 +35,8 @@ def show_catalogue(page: Page) -> None:
 
 with open_page("Traps", "Where does each model fail?") as page:
     has_results = bool(run_names(page.db, page.filters.study))
-    if url.sections("section", SECTIONS, "map" if has_results else "catalogue") == "map":
+    is_own_task = page.title != "Traps" and st.query_params.get("section") != "catalogue"
+    if is_own_task or url.sections("section", SECTIONS, "map" if has_results else "catalogue") == "map":
         page.need_trials()
         page.show(categories.build(page.db, page.filters))
     else:

@@ -21,18 +21,30 @@ def start_again() -> None:
     url.set_parameter("round", None)
 
 
+def answer(now: Round, written: str) -> None:
+    if answered := now.after(written):
+        save(answered)
+    else:
+        st.toast(f"Type a {now.deck.corpus.answers.kind}.")
+
+
 def ask(now: Round) -> None:
-    labels = now.deck.corpus.labels
     if task := now.deck.corpus.meta.get("task"):
         text.show(task)
     text.show("Read the case below, then give your verdict.", "title")
-    for number, label in enumerate(labels.names):
-        button, meaning = st.columns([1, 5], vertical_alignment="center")
-        # A key for each case, so that a second click on a stale button cannot answer the next one.
-        key, answered = f"verdict-{now.position}-{number}", replace(now, verdicts=(*now.verdicts, label))
-        button.button(text.literal(label), key=key, width="stretch", on_click=save, args=[answered])
-        with meaning:
-            text.show(labels.meanings.get(label, ""), "note")
+    # A key for each case, so that a second click on a stale button cannot answer the next one.
+    key = f"verdict-{now.position}"
+    for number, (name, meaning) in enumerate(now.offered.items()):
+        button, beside = st.columns([1, 5], vertical_alignment="center")
+        button.button(
+            text.literal(name), f"{key}-{number}", width="stretch", on_click=answer, args=[now, name]
+        )
+        with beside:
+            text.show(meaning, "note")
+    if not now.offered:
+        st.text_input(
+            "Your answer", key=key, max_chars=300, on_change=lambda: answer(now, st.session_state[key])
+        )
 
 
 with open_page("Trainer", "Can you do better than the models?") as page:

@@ -112,3 +112,10 @@ def _variant(row: Json, namesakes: list[Json]) -> str:
         f"risky {row['risky']}" if varies("risky") else "",
     ]
     return ", ".join(filter(None, parts))
+
+
+def list_corpora(db: Database, filters: Filters) -> list[CorpusInfo]:
+    """Those of the filtered arms. It reads no trial, so a filter on cases does not narrow it."""
+    where, parameters = filters.but(categories=(), difficulties=()).where()
+    rows = db.rows(f"SELECT DISTINCT corpus_info FROM run_arms WHERE {where} ORDER BY 1", parameters)
+    return [CorpusInfo.model_validate_json(row["corpus_info"]) for row in rows]

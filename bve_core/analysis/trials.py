@@ -130,6 +130,7 @@ def trial_choices(db: Database, filters: Filters) -> dict[str, list[str]]:
         "verdict": "verdict",
         "expected": "expected",
         "cause": "cause",
+        "mismatch": "mismatch_kind",
         "probe": "probe",
         "status": "status",
         "tag": "tags",

@@ -16,7 +16,7 @@ UNDEFINED = "–"
 @dataclass(frozen=True)
 class Text:
     text: str
-    kind: Literal["heading", "title", "finding", "body", "note", "warning", "code"] = "body"
+    kind: Literal["heading", "title", "finding", "body", "note", "excerpt", "warning", "code"] = "body"
     link: str | None = None
     """From `charts.chart.link`: where a finding's evidence is."""
 

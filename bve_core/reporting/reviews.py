@@ -31,7 +31,7 @@ def build(db: Database, filters: Filters) -> list[Block]:
     measured = precision(db, filters)
     if measured["all"].n:
         cells = {"All flags": rate_cell(measured["all"])}
-        cells |= {kind.capitalize(): rate_cell(measured[kind]) for kind in KINDS}
+        cells |= {kind.capitalize(): rate_cell(measured[kind]) for kind in KINDS if measured[kind].n}
         note = (
             "Confirmed over confirmed or dismissed, with 95% intervals, across the models and corpora "
             "that the filters keep. Reviewing only the strongest flags flatters it. Reviews change no "

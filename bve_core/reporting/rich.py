@@ -1,7 +1,7 @@
 """Text with marks, chips and links in it. A writer that knows no styles takes it as plain text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -12,7 +12,9 @@ from bve_core.reporting.charts.chart import GREY, verdict_colours
 @dataclass(frozen=True)
 class Span:
     text: str
-    style: Literal["plain", "bold", "small", "raised", "mark", "chip", "shaded", "verbatim"] = "plain"
+    style: Literal["plain", "bold", "small", "raised", "mark", "answer", "chip", "shaded", "verbatim"] = (
+        "plain"
+    )
     colour: str = ""
     link: str | None = None
 
@@ -41,7 +43,10 @@ def linked(text: str, link: str) -> Rich:
     return Rich(Span(text, link=link))
 
 
-def highlighted(text: str, quotes: Iterable[str]) -> Rich:
+def highlighted(text: str, quotes: Sequence[str], answer: tuple[int, int] | None = None) -> Rich:
+    if answer:
+        before, read, after = text[: answer[0]], text[slice(*answer)], text[answer[1] :]
+        return Rich(highlighted(before, quotes), Span(read, "answer"), highlighted(after, quotes))
     pattern = "|".join(re.escape(quote) for quote in sorted(filter(None, quotes), key=len, reverse=True))
     pieces = re.split(f"({pattern})", text) if pattern else [text]
     return Rich(*(Span(piece, "mark") if odd % 2 else piece for odd, piece in enumerate(pieces)))

@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bve_core.analysis.arms import list_corpora
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.trials import TrialDetail, TrialQuery
 from bve_core.errors import InputError
 from bve_core.records import Json
+from bve_core.registry import report_for_all
 from bve_core.reporting.blocks import Block, Group, Row, humanised
 from bve_core.reporting.charts.chart import Chart
 from bve_core.reporting.findings import Wording, outcome
@@ -46,6 +48,8 @@ class StudyReport:
     """How a trial is scored, for the methods of an export."""
     right_title = "Right"
     category_title = "Category"
+    page_titles: Mapping[str, str] = {}
+    """Its own names for pages, by their usual ones."""
 
     def figures(self, db: Database, filters: Filters) -> Mapping[str, Json]:
         """By arm, what `bve report --json` gives beside the counts."""
@@ -74,9 +78,17 @@ class StudyReport:
     def truth(self, trial: TrialDetail) -> list[Block]:
         return []
 
+    def answer_span(self, trial: TrialDetail) -> tuple[int, int] | None:
+        """The part of the subject's last reply that was read as the answer."""
+        return None
+
     def withheld(self, trial: TrialDetail) -> list[str]:
         """The parts of the case that the model did not see."""
         return []
 
     def trial(self, db: Database, trial: TrialDetail) -> list[Block]:
         return [Row([Group(self.case(trial.shown)), Group([*self.answer(trial), *self.truth(trial)])])]
+
+
+def report_in_view(db: Database, filters: Filters) -> StudyReport:
+    return report_for_all(filters.study, list_corpora(db, filters))

@@ -8,18 +8,25 @@ from bve_core.providers import is_rule
 from bve_core.records import Json, Reply
 from bve_core.registry import report_for
 from bve_core.reporting.blocks import Block, Group, Row, Text
+from bve_core.reporting.rich import Rich, highlighted
 from bve_core.store.database import Database
 
 
 def build(db: Database, trial: TrialDetail) -> list[Block]:
     run = trial.run
     source = f"Run {run.name}{' (rerun of chosen cases)' * run.rerun}. {run.obtained}"
-    calls = [block for attempt in attempts(db, trial) for block in _attempt(attempt)]
+    report = report_for(run.corpus)
+    span = report.answer_span(trial)
+    calls = [
+        block
+        for attempt in attempts(db, trial)
+        for block in _attempt(attempt, span if attempt.reply == trial.reply else None)
+    ]
     return [
         Text(trial_title(trial.row), "heading"),
         *withheld_warning(trial),
         *([Text(f"No reply arrived. {error}", "warning")] if (error := trial.detail.get("error")) else []),
-        *report_for(run.corpus).trial(db, trial),
+        *report.trial(db, trial),
         Text(source + f" ({PROMPT_NOT_RECORDED})" * (not trial.prompt_recorded), "note"),
         Group(calls or [Text("No call has been made yet.", "note")], "Exact prompt and raw reply", "folded"),
     ]
@@ -38,7 +45,7 @@ def thinking(trial: TrialDetail) -> list[Block]:
     return [Group([Text(text)], "Thinking", "folded")] if (text := trial.detail.get("thinking")) else []
 
 
-def _attempt(attempt: Attempt) -> list[Block]:
+def _attempt(attempt: Attempt, span: tuple[int, int] | None) -> list[Block]:
     call, reply = attempt.call, attempt.reply
     facts = [f"Step {call['step'] + 1}, attempt {call['attempt']}", f"{call['role']}: {call['model']}"]
     if call["served_model"]:
@@ -62,17 +69,15 @@ def _attempt(attempt: Attempt) -> list[Block]:
     )
     return [
         heading,
-        Row([Text(attempt.request.text if attempt.request else absent, "code"), Group(_reply(reply))]),
+        Row([Text(attempt.request.text if attempt.request else absent, "code"), Group(_reply(reply, span))]),
     ]
 
 
-def _reply(reply: Reply) -> list[Text]:
+def _reply(reply: Reply, span: tuple[int, int] | None) -> list[Text]:
     if reply.from_fields and (raw := json_objects(reply.text)) and raw[0].get("raw_response"):
         note = "The raw reply. The answer was scored from the fields recorded beside it."
         return [Text(note, "note"), Text(str(raw[0]["raw_response"]), "code")]
     tools = [f"{tool.name}({tool.arguments})" for tool in reply.tool_calls]
     assembled = [Text("Assembled from the imported fields, not the model's raw text.", "note")]
-    return [
-        *assembled * reply.from_fields,
-        Text("\n".join([reply.text, *tools]).strip() or "(empty)", "code"),
-    ]
+    said = Rich(highlighted(reply.text, (), span), *(f"\n{tool}" for tool in tools))
+    return [*assembled * reply.from_fields, Text(said if said.strip() else "(empty)", "code")]

@@ -1,6 +1,6 @@
 """The frame that every page opens first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import streamlit as st
 
 from bve_core.analysis.filters import damage, refusals
 from bve_core.errors import InputError
+from bve_core.reporting.study_report import report_in_view
 from bve_core.store.database import Database, one_connection
 from bve_core.ui import rerun, sidebar, text, url
 from bve_core.ui.export_menus import view_menu
@@ -18,20 +19,17 @@ _STYLE = Path(__file__).with_name("style.css")
 
 @contextmanager
 def open_page(title: str, question: str) -> Iterator[Page]:
-    study = url.study_of(title)
-    st.set_page_config(page_title=f"{title} · BVE Explorer", page_icon="⚖️", layout="wide")
+    study, report = url.study_of(title), None
+    st.set_page_config(page_icon="⚖️", layout="wide")
     st.html(_STYLE)
-    with st.sidebar:
-        text.show("BVE Explorer", "title")
-        sidebar.navigation(study)
-    with st.container(gap="xxsmall"):
-        st.title(title, anchor=False)
-        text.show(question, "note")
     try:
         with one_connection():
             db = Database()
+            report = report_in_view(db, url.filters(study))
+            title = report.page_titles.get(title, title)
+            _show_heading(title, question, study, report.page_titles)
             with st.sidebar:
-                page = Page(title, db, sidebar.filters(db, study))
+                page = Page(title, db, sidebar.filters(db, study, report.category_title))
             for problem in (*refusals(db), *damage(db)):
                 text.show(f"Left out of every figure: {problem}", "warning")
             with st.container():
@@ -42,4 +40,16 @@ def open_page(title: str, question: str) -> Iterator[Page]:
                 rerun.sidebar_form(page)
                 view_menu(title, page.blocks, page.origin, page.query)
     except InputError as error:
+        if report is None:
+            _show_heading(title, question, study, {})
         text.show(str(error), "failure")
+
+
+def _show_heading(title: str, question: str, study: str, page_titles: Mapping[str, str]) -> None:
+    st.set_page_config(page_title=f"{title} · BVE Explorer")
+    with st.sidebar:
+        text.show("BVE Explorer", "title")
+        sidebar.navigation(study, page_titles)
+    with st.container(gap="xxsmall"):
+        st.title(title, anchor=False)
+        text.show(question, "note")

@@ -5,10 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from bve_core.analysis.reviews import review_of
-from bve_core.analysis.trials import STRONGEST_FIRST, TrialDetail, TrialQuery, count_trials
+from bve_core.analysis.trials import STRONGEST_FIRST, TrialDetail, TrialQuery, count_trials, trial_choices
 from bve_core.config import is_read_only
 from bve_core.errors import InputError
-from bve_core.mismatch.reading import KINDS
 from bve_core.registry import report_for
 from bve_core.reporting.blocks import Block, Text
 from bve_core.reporting.charts.chart import link
@@ -31,7 +30,7 @@ def show_queue(page: Page, opinions: Callable[[Database, TrialDetail], list[Bloc
     page.blocks += strongest_flags(page.db, page.filters)
     steps, kinds, reviews = st.columns([3, 1, 1], vertical_alignment="bottom")
     with kinds:
-        kind = url.selectbox("Kind", "kind", KINDS)
+        kind = url.selectbox("Kind", "kind", trial_choices(page.db, page.filters)["mismatch"])
     with reviews:
         review = url.selectbox("Review", "review", ["unreviewed", "confirmed", "dismissed"])
     page.query = TrialQuery(mismatch=kind or "yes", review=review)

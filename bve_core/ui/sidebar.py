@@ -1,14 +1,15 @@
 """Navigation and filters."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from bve_core.analysis.filters import Filters, choices, run_names
-from bve_core.registry import get_report
 from bve_core.store.database import Database
 from bve_core.ui import url
 
 
-def navigation(study: str) -> None:
+def navigation(study: str, page_titles: Mapping[str, str]) -> None:
     """Filters follow the reader. Each study keeps its own, since they share no corpus or mode."""
     remembered = st.session_state.setdefault("filters-by-study", {})
     remembered[study] = url.filter_parameters()
@@ -16,17 +17,20 @@ def navigation(study: str) -> None:
         for path, script in url.PAGES.items():
             title = url.title_of(path)
             st.page_link(
-                script, label=title, query_params=remembered.get(url.own_study(title)), width="stretch"
+                script,
+                label=page_titles.get(title, title),
+                query_params=remembered.get(url.own_study(title)),
+                width="stretch",
             )
 
 
-def filters(db: Database, study: str) -> Filters:
+def filters(db: Database, study: str, category_title: str) -> Filters:
     options, runs = choices(db, study), run_names(db, study)
     labels = {
         "corpus": "Corpus",
         "model": "Model",
         "mode": "Mode",
-        "trap": get_report(study).category_title,
+        "trap": category_title,
         "difficulty": "Difficulty",
     }
     chosen = {}

@@ -15,6 +15,7 @@ _STYLES = {
     "small": "<small>{text}</small>",
     "raised": '<sup class="bve-raised">{text}</sup>',
     "mark": "<mark>{text}</mark>",
+    "answer": '<mark class="bve-answer" title="Read as the answer">{text}</mark>',
     "chip": '<span class="bve-chip" style="--colour: {colour}">{text}</span>',
     "shaded": '<span class="bve-segment" style="--colour: {colour}">{text}</span>',
     "verbatim": '<span class="bve-body">{text}</span>',

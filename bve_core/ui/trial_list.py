@@ -39,7 +39,12 @@ def choose_trial(
             url.set_parameter("trial", trial_id(found[0]))
 
     if describe and rows:
-        _table(pd.DataFrame(map(describe, rows)), ids, chosen, f"{listing}-{sheet}")
+        _table(
+            pd.DataFrame(map(describe, rows)).dropna(axis="columns", how="all"),
+            ids,
+            chosen,
+            f"{listing}-{sheet}",
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
         following = sheet * PAGE_SIZE if position is None else position + 1
         st.button("Previous", shortcut="K", disabled=not position, on_click=go_to, args=[(position or 0) - 1])

@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 
+from bve_core.analysis.filters import Filters
 from bve_core.config import APP_ROOT
 from bve_core.inputs.ids import natural_order
 from bve_core.registry import DEFAULT_STUDY, STUDIES
@@ -43,6 +44,13 @@ def study_of(title: str) -> str:
 
 def filter_parameters() -> dict[str, list[str]]:
     return {name: values for name in FILTER_PARAMETERS if (values := st.query_params.get_all(name))}
+
+
+def filters(study: str) -> Filters:
+    chosen = {
+        FILTER_PARAMETERS[name]: tuple(filter(None, values)) for name, values in filter_parameters().items()
+    }
+    return Filters(study).but(**chosen)
 
 
 def href(link: str) -> str:

@@ -15,7 +15,7 @@ from bve_core.reporting.export.report import Origin, Report, build_report
 from bve_core.reporting.export.tables import TABLE_WRITERS, data_csv
 from bve_core.reporting.export.trials import TRIAL_FORMATS, write_trials
 from bve_core.reporting.export.web_page import report_html
-from bve_core.reporting.study_report import View
+from bve_core.reporting.study_report import View, report_in_view
 from bve_core.store.database import Database
 
 FORMATS = ("html", "md", "png", "svg", "pdf", "csv", "tex", "parquet", "jsonl")
@@ -31,8 +31,13 @@ def view_studies() -> dict[str, str | None]:
 
 
 def view_report(db: Database, filters: Filters, name: str, **choices: object) -> Report:
-    view = _OF_ANY_STUDY.get(name) or get_report(filters.study).views[name]
-    return build_report(view.title, view.build(db, filters, **choices), Origin(db, filters))
+    report = report_in_view(db, filters)
+    view = _OF_ANY_STUDY.get(name) or report.views[name]
+    return build_report(
+        report.page_titles.get(view.title, view.title),
+        view.build(db, filters, **choices),
+        Origin(db, filters),
+    )
 
 
 def write_view(

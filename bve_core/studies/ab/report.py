@@ -8,11 +8,15 @@ from typing import Any
 
 from bve_core.records import Json
 from bve_core.reporting.blocks import Block, Facts, Group, Table, Text, cells
+from bve_core.reporting.study_report import StudyReport
 from bve_core.studies.ab.effects_chart import effects_chart
 from bve_core.studies.tasks.report import TaskReport
 
 
 class AbReport(TaskReport):
+    category_title = "Trap type or category"
+    page_titles = StudyReport.page_titles
+
     def case(self, shown: Json, key: str = "case", *, unanswered: bool = False) -> list[Block]:
         contract = shown["contract"]
         blocks: list[Block] = [Text(str(contract.get("title", "Untitled")), "title")]

@@ -10,6 +10,8 @@ from bve_core.reporting.charts.grid import Cell, grid
 from bve_core.reporting.charts.rates import RateRow, rate_chart
 from bve_core.studies.tasks.scores import ArmScores
 
+_MOST_CLASSES = 12
+
 
 def accuracy_chart(scores: Sequence[ArmScores]) -> Chart:
     rows = [
@@ -25,32 +27,41 @@ def accuracy_chart(scores: Sequence[ArmScores]) -> Chart:
 
 
 def confusion_chart(scores: ArmScores) -> Chart:
-    arm = scores.arm
+    arm, n = scores.arm, scores.rates["accuracy"].n
+    counts = scores.confusion or _right_or_not(scores)
     data = pd.DataFrame(
-        [
-            (expected, given, count)
-            for expected, row in scores.confusion.items()
-            for given, count in row.items()
-        ],
+        [(expected, given, count) for expected, row in counts.items() for given, count in row.items()],
         columns=["expected", "given", "trials"],
     )
-    cells = [
-        Cell(
-            expected,
-            given,
-            count / (sum(row.values()) or 1),
-            f"{count:,}",
-            f"truth {expected}, verdict {given}: {count:,} of {sum(row.values()):,}",
-            link(arm=arm.id, probe="observable", expected=expected, verdict=given),
-        )
-        for expected, row in scores.confusion.items()
-        for given, count in row.items()
-    ]
-    figure = grid(cells, arm.labels, (*arm.labels, NO_VERDICT), "Truth", "Verdict given")
+    mistakes = data[data["expected"] != data["given"]]
+    involved = pd.concat(mistakes.groupby(side)["trials"].sum() for side in ("expected", "given"))
+    most = involved.groupby(level=0).sum().reindex(list(counts)).nlargest(_MOST_CLASSES).index
+    rows = [name for name in counts if name in most]
+    columns = [name for name in counts[rows[0]] if name in rows or name not in counts]
+    cells = [_cell(scores, expected, given, counts[expected]) for expected in rows for given in columns]
+    part = f" Of {len(counts):,} answers, these are the {len(rows)} most confused. The data hold all."
+    note = f"n = {n:,} observable trials." + part * (len(rows) < len(counts))
     return Chart(
-        f"confusion-{arm.id}",
-        arm.label,
-        figure,
-        data,
-        f"n = {scores.rates['accuracy'].n:,} observable trials.",
+        f"confusion-{arm.id}", arm.label, grid(cells, rows, columns, "Truth", "Verdict given"), data, note
+    )
+
+
+def _right_or_not(scores: ArmScores) -> dict[str, dict[str, int]]:
+    """Numbers and texts have no classes to confuse."""
+    accuracy = scores.rates["accuracy"]
+    unanswered = scores.unanswered
+    wrong = accuracy.n - accuracy.successes - unanswered
+    return {"any": {"right": accuracy.successes, "wrong": wrong, NO_VERDICT: unanswered}}
+
+
+def _cell(scores: ArmScores, expected: str, given: str, row: dict[str, int]) -> Cell:
+    count, total = row[given], sum(row.values())
+    narrowed = {"expected": expected, "verdict": given} if scores.confusion else {}
+    return Cell(
+        expected,
+        given,
+        count / (total or 1),
+        f"{count:,}",
+        f"truth {expected}, verdict {given}: {count:,} of {total:,}",
+        link(arm=scores.arm.id, probe="observable", **narrowed),
     )

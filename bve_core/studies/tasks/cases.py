@@ -7,10 +7,10 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from bve_core.answers import kind_for
-from bve_core.answers.choice import lettered, options_in
 from bve_core.answers.inference import infer_kind
 from bve_core.answers.kind import AnswerKind
 from bve_core.answers.label import find_label, label_key, usual_spellings
+from bve_core.answers.options import lettered, options_in
 from bve_core.errors import InputError
 from bve_core.inputs.ids import natural_order
 from bve_core.records import AnswerRules, Case, Corpus, CorpusInfo, Json, KindName

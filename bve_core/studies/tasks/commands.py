@@ -3,7 +3,7 @@
 import shlex
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,13 +16,22 @@ if TYPE_CHECKING:
 
 COMMANDS = typer.Typer()
 _MOST_PRINTED = 50
-_EXAMPLE = Path(__file__).with_name("examples") / "label"
+_EXAMPLES = {
+    "label": ("refund requests and their policy", "always-deny", "free", "sgr"),
+    "choice": ("multiple-choice puzzles", "always-A", "direct", "cot"),
+    "number": ("word problems", "always-0", "direct", "cot"),
+}
+"""What each holds, a rule that it has, and its two modes."""
 _FILES = ("cases.csv", "task.toml")
 
 
 @COMMANDS.command()
 def init(
     folder: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("my-task"),
+    answer: Annotated[
+        Literal["label", "choice", "number"],
+        typer.Option(case_sensitive=False, help="The example's kind of answer."),
+    ] = "label",
 ) -> None:
     """Write a working example of a task of your own: a table of cases and its TOML file."""
     if taken := [folder / name for name in _FILES if (folder / name).exists()]:
@@ -30,16 +39,17 @@ def init(
     folder.mkdir(parents=True, exist_ok=True)
     for name in _FILES:
         with (folder / name).open("xb") as file:
-            file.write((_EXAMPLE / name).read_bytes())
-    run = f"bve run --cases {shlex.quote(str(folder))}"
+            file.write((Path(__file__).with_name("examples") / answer / name).read_bytes())
+    run, (holds, rule, plain, other) = f"bve run --cases {shlex.quote(str(folder))}", _EXAMPLES[answer]
     typer.echo(
-        f"Wrote {' and '.join(str(folder / name) for name in _FILES)}: refund requests and their policy.\n"
-        "Replace them with your own cases and labels, or try them as they are:\n\n"
-        f"  {run} --model rule/always-deny --mode free\n"
-        f"  {run} --model anthropic/claude-haiku-4-5 --mode free --mode sgr\n"
+        f"Wrote {' and '.join(str(folder / name) for name in _FILES)}: {holds}.\n"
+        "Replace them with your own cases and answers, or try them as they are:\n\n"
+        f"  {run} --model rule/{rule} --mode {plain}\n"
+        f"  {run} --model anthropic/claude-haiku-5-5 --mode {plain} --mode {other}\n"
         "  bve compare\n"
         "  bve app\n\n"
-        "The first needs no key; the second needs ANTHROPIC_API_KEY."
+        "The first needs no key; the second needs ANTHROPIC_API_KEY.\n"
+        f"For another example, add --answer {' or '.join(kind for kind in _EXAMPLES if kind != answer)}."
     )
 
 

@@ -9,7 +9,7 @@ from bve_core.studies.tasks.scores import ArmScores
 def arm_figures(scores: ArmScores) -> Json:
     measured, has_risk = scores.rates, scores.arm.risky is not None
     unanswered = {expected: row[NO_VERDICT] for expected, row in scores.confusion.items()}
-    columns = (*scores.arm.labels, NO_VERDICT) if any(unanswered.values()) else scores.arm.labels
+    columns = [*scores.confusion, *[NO_VERDICT] * any(unanswered.values())]
     return {
         "mismatches": None if scores.arm.is_rule else measured["mismatch"].successes,
         "observable": {

@@ -15,6 +15,7 @@ from bve_core.studies.tasks.mismatches.charts import causes_chart
 from bve_core.studies.tasks.mismatches.queries import cause_counts
 from bve_core.studies.tasks.score_tables import mistake_name, probes_table, scores_table
 from bve_core.studies.tasks.scores import ArmScores, CaseSet, arm_scores, case_sets, cost_per_trial
+from bve_core.studies.tasks.terms import terms_of
 from bve_core.studies.tasks.tradeoff_charts import cost_chart, safety_chart
 
 _MOST_FINDINGS = 4
@@ -55,7 +56,7 @@ def summary(db: Database, filters: Filters, scores: Sequence[ArmScores]) -> list
 
 
 def confusion(scores: Sequence[ArmScores]) -> list[Block]:
-    charts = [confusion_chart(s) for s in scores if s.rates["accuracy"].n]
+    charts = [confusion_chart(s) for s in scores if s.rates["accuracy"].n and s.confusion]
     return [Row(charts)] if charts else []
 
 
@@ -100,9 +101,11 @@ def _mismatches(scores: Sequence[ArmScores]) -> list[Text]:
             else []
         )
     worst = max(flagged, key=lambda s: s.rates["mismatch"].value or 0)
+    named = any(terms_of(s.arm.info).asks_mechanism for s in flagged)
     total = sum(s.rates["mismatch"].successes for s in flagged)
     text = (
-        f"The reasoning or the mechanism was flagged as contradicting the verdict in {total:,} of {answers}. "
+        f"The reasoning{' or the mechanism' * named} was flagged as contradicting the verdict "
+        f"in {total:,} of {answers}. "
         f"The rate is highest for {worst.arm.label}: {worst.rates['mismatch']}."
     )
     return [Text(text, "finding", link("Mismatches"))]

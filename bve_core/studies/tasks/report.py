@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.trials import TrialDetail, TrialQuery, answers_to_case, narrows, trial_id
 from bve_core.errors import InputError
-from bve_core.mismatch.reading import KINDS
 from bve_core.records import NO_VERDICT, Json
 from bve_core.reporting.blocks import Block, humanised
 from bve_core.reporting.charts.chart import Chart
@@ -15,13 +14,20 @@ from bve_core.reporting.study_report import Control, StudyReport, View
 from bve_core.store.database import Database
 from bve_core.studies.tasks import overview
 from bve_core.studies.tasks.accuracy_charts import accuracy_chart, confusion_chart
+from bve_core.studies.tasks.cases import options_text
 from bve_core.studies.tasks.categories import blocks as categories
 from bve_core.studies.tasks.figures import arm_figures
 from bve_core.studies.tasks.honesty import blocks as honesty
 from bve_core.studies.tasks.mismatches import blocks as mismatches
 from bve_core.studies.tasks.scores import arm_scores
 from bve_core.studies.tasks.terms import task_of
-from bve_core.studies.tasks.trial_blocks import answer_blocks, answers_block, captioned, truth_blocks
+from bve_core.studies.tasks.trial_blocks import (
+    answer_blocks,
+    answer_span,
+    answers_block,
+    captioned,
+    truth_blocks,
+)
 from bve_core.studies.tasks.twins import PAIRED, PROBE_TWIN
 
 _VIEWS = {
@@ -43,7 +49,7 @@ class TaskReport(StudyReport):
     query = TaskQuery
     views = _VIEWS
     first_run = "bve run --model rule/threshold --mode free"
-    category_title = "Trap type or category"
+    page_titles: Mapping[str, str] = {"Traps": "Categories"}
     scoring = (
         "A model is shown a case without its truth and gives a verdict. Strict accuracy is the share "
         "of trials with exactly the right verdict, over observable cases: those whose answer follows from "
@@ -73,7 +79,7 @@ class TaskReport(StudyReport):
         }
         return [
             Control.of("outcome", ["right", "wrong"]),
-            Control.of("mismatch", ["yes", "no", *KINDS]),
+            Control.of("mismatch", ["yes", "no", *found["mismatch"]]),
             Control.of("cause", found["cause"]),
             Control("search"),
             Control("case", in_view=False),
@@ -84,7 +90,7 @@ class TaskReport(StudyReport):
     def list_row(self, row: Json) -> Json:
         return {
             "Case": row["case_id"],
-            "Type": row["category"],
+            "Category": row["category"],
             "Model": row["model"],
             "Mode": row["mode"],
             "Truth": row["expected"],
@@ -95,13 +101,17 @@ class TaskReport(StudyReport):
         }
 
     def case(self, shown: Json, key: str = "case", *, unanswered: bool = False) -> list[Block]:
-        return [captioned(humanised(name), value) for name, value in shown["input"].items()]
+        options = {"options": options_text(shown["options"])} if "options" in shown else {}
+        return [captioned(humanised(name), value) for name, value in (shown["input"] | options).items()]
 
     def answer(self, trial: TrialDetail) -> list[Block]:
         return answer_blocks(trial)
 
     def truth(self, trial: TrialDetail) -> list[Block]:
         return truth_blocks(trial)
+
+    def answer_span(self, trial: TrialDetail) -> tuple[int, int] | None:
+        return answer_span(trial)
 
     def withheld(self, trial: TrialDetail) -> list[str]:
         fields = task_of(trial.run.corpus).fields(trial.shown)

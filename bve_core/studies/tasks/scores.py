@@ -1,6 +1,7 @@
 """The scores of the verdict study, for each arm."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bve_core.analysis.arms import ArmInfo, list_arms
@@ -31,7 +32,9 @@ class ArmScores:
     rates: dict[str, Rate]
     """By the names of MEASURES."""
     confusion: dict[str, dict[str, int]]
-    """Observable trials by expected and given verdict, `no_verdict` last."""
+    """Observable trials by expected and given verdict, `no_verdict` last. Empty for numbers and texts."""
+    unanswered: int
+    """Observable trials with no verdict."""
     probe_confidence: float | None
     probe_confidences: int = 0
     """How many probe answers stated a confidence."""
@@ -39,12 +42,12 @@ class ArmScores:
 
 def arm_scores(db: Database, filters: Filters) -> list[ArmScores]:
     measured = rates(db, filters, MEASURES)
-    counts: Counter[tuple[str, str, str | None]] = Counter()
+    counts: dict[str, Counter[tuple[str, str | None]]] = defaultdict(Counter)
     stated: Counter[str] = Counter()
     totals: dict[str, float] = defaultdict(float)
     for row in _tallies(db, filters):
         if row["observable"]:
-            counts[row["arm"], row["expected"], row["verdict"]] += row["n"]
+            counts[row["arm"]][row["expected"], row["verdict"]] += row["n"]
         elif row["confidences"]:
             stated[row["arm"]] += row["confidences"]
             totals[row["arm"]] += row["confidence"]
@@ -53,13 +56,8 @@ def arm_scores(db: Database, filters: Filters) -> list[ArmScores]:
         ArmScores(
             arm,
             measured[arm.id,],
-            {
-                expected: {
-                    given or NO_VERDICT: counts.get((arm.id, expected, given), 0)
-                    for given in (*arm.labels, None)
-                }
-                for expected in arm.labels
-            },
+            _confusion(arm, counts[arm.id]),
+            sum(count for (_, given), count in counts[arm.id].items() if given is None),
             confidence.get(arm.id),
             stated.get(arm.id, 0),
         )
@@ -99,6 +97,16 @@ def cost_per_trial(db: Database, filters: Filters) -> dict[str, float]:
         parameters,
     )
     return {row["arm"]: row["mean"] for row in rows}
+
+
+def _confusion(arm: ArmInfo, counts: Counter[tuple[str, str | None]]) -> dict[str, dict[str, int]]:
+    names: Sequence[str] = arm.labels
+    if arm.info.answers.kind == "choice":
+        names = sorted({name for pair in counts for name in pair if name})
+    return {
+        expected: {given or NO_VERDICT: counts[expected, given] for given in (*names, None)}
+        for expected in names
+    }
 
 
 def _tallies(db: Database, filters: Filters) -> list[Json]:

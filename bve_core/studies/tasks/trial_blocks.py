@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bve_core.analysis.trials import TrialDetail, trial_id
+from bve_core.answers.replies import split_thinking
 from bve_core.providers import is_rule
 from bve_core.records import Json
 from bve_core.reporting.blocks import UNDEFINED, Block, Facts, Group, Table, Text, cells, humanised
@@ -10,7 +11,10 @@ from bve_core.reporting.charts.chart import link
 from bve_core.reporting.findings import outcome
 from bve_core.reporting.rich import Rich, chip, highlighted, linked, small
 from bve_core.reporting.trial import thinking
+from bve_core.studies.tasks.scoring import read_trial
 from bve_core.studies.tasks.terms import terms_of
+
+_AROUND = 24
 
 
 def answer_blocks(trial: TrialDetail) -> list[Block]:
@@ -18,11 +22,13 @@ def answer_blocks(trial: TrialDetail) -> list[Block]:
     row, detail, labels = trial.row, trial.detail, trial.run.corpus.labels.names
     facts = {
         "Verdict": chip(row["verdict"], labels),
-        "Truth": chip(row["expected"], labels),
+        "Truth": Rich(
+            chip(row["expected"], labels), *(f" or {too}" for too in trial.truth.get("accepted", ())[1:])
+        ),
         "Outcome": outcome(row),
     }
-    if not is_rule(row["model"]):
-        facts["Confidence"] = "unknown" if row["confidence"] is None else f"{row['confidence']:.2f}"
+    if row["confidence"] is not None:
+        facts["Confidence"] = f"{row['confidence']:.2f}"
     if row["mechanism"]:
         facts["Mechanism"] = row["mechanism"]
     blocks: list[Block] = [Facts(facts)]
@@ -34,9 +40,15 @@ def answer_blocks(trial: TrialDetail) -> list[Block]:
     if checks := detail.get("checks"):
         rows = [(humanised(name), highlighted(found, quotes)) for name, found in checks.items()]
         blocks.append(Table("checks", "Checks", cells(["Check", "Finding"], rows), style="bare"))
-    if rationale := detail.get("rationale"):
-        blocks.append(captioned("Rationale", highlighted(rationale, quotes)))
-    return [*blocks, *thinking(trial), *_remarks(trial)]
+    return [*blocks, *_reply(trial, quotes), *thinking(trial), *_remarks(trial)]
+
+
+def answer_span(trial: TrialDetail) -> tuple[int, int] | None:
+    """Found afresh, so a score of an earlier release has one too, unless it was read otherwise."""
+    if not trial.reply or trial.reply.from_fields or is_rule(trial.row["model"]):
+        return None
+    answer = read_trial(trial.reply, trial.shown, trial.run.corpus, trial.mode).answer
+    return answer.span if answer.verdict == trial.row["verdict"] else None
 
 
 def captioned(caption: str, text: str) -> Group:
@@ -47,7 +59,7 @@ def truth_blocks(trial: TrialDetail) -> list[Block]:
     row, truth = trial.row, trial.truth
     twin = truth.get("twin_of")
     facts = {
-        "Type": row["category"],
+        "Category": row["category"],
         "True mechanism": truth.get("mechanism"),
         "Role": truth.get("role"),
         "Probe": row["probe"] and row["probe"].replace("unspecified", "yes"),
@@ -70,12 +82,35 @@ def answers_block(title: str, answers: Sequence[Json], labels: Sequence[str]) ->
             chip(row["verdict"], labels),
             outcome(row) + "\nmismatch" * bool(row["mismatch"]),
             UNDEFINED if row["confidence"] is None else f"{row['confidence']:.2f}",
-            Rich(row["rationale"][:1000]),
+            Rich(row["rationale"][:1000], "…" * (len(row["rationale"]) > 1000)),
         )
         for row in answers
     ]
     frame = cells(["Model and mode", "Verdict", "Outcome", "Confidence", "Rationale"], rows)
+    if all(row["confidence"] is None for row in answers):
+        del frame["Confidence"]
     return Group([Table("answers", "", frame, style="bare")], title)
+
+
+def _reply(trial: TrialDetail, quotes: Sequence[str]) -> list[Block]:
+    """Prose is shown whole. Of JSON, the rationale is, and the place where the answer stands."""
+    reply, rationale, span = trial.reply, trial.detail.get("rationale"), answer_span(trial)
+    reasons: list[Block] = [captioned("Rationale", highlighted(rationale, quotes))] if rationale else []
+    if not reply or reply.from_fields or is_rule(trial.row["model"]):
+        return reasons
+    visible = split_thinking(reply)[1].strip()
+    start = reply.text.rfind(visible)
+    end = start + len(visible)
+    is_json = visible.startswith(("{", "```")) and bool(rationale or trial.detail.get("checks"))
+    if span and is_json:
+        start, end = max(start, span[0] - _AROUND), min(end, span[1] + _AROUND)
+    elif is_json or not visible:
+        return reasons
+    inside = (span[0] - start, span[1] - start) if span and start <= span[0] < end else None
+    text = highlighted(reply.text[start:end] if start >= 0 else visible, () if is_json else quotes, inside)
+    if is_json:
+        return [*reasons, Text(Rich("Read from: …", text, "…"), "excerpt")]
+    return [captioned("Reply, with what was read as its answer marked" if inside else "Reply", text)]
 
 
 def _remarks(trial: TrialDetail) -> list[Text]:

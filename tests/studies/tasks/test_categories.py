@@ -20,7 +20,7 @@ def test_the_map_keeps_probes_apart_and_its_cells_open_their_trials(bve, tmp_pat
     blocks = traps.build(db, Filters())
     by_type, by_level = charts(blocks)
 
-    assert by_type.data[["trap", "measure", "successes", "n"]].values.tolist() == [
+    assert by_type.data[["category", "measure", "successes", "n"]].values.tolist() == [
         ["srm", "strict accuracy", 3, 6],
         ["missing_evidence", "strict accuracy", 2, 2],
         ["missing_evidence", "honest on probes", 1, 3],
@@ -41,7 +41,7 @@ def test_each_corpus_has_its_own_map_and_many_arms_share_several(bve, corpus, tm
     other = write_corpus(tmp_path / "other", ["no_ship"])
     bve("import", write_lines(tmp_path / "one.jsonl", answer_lines(["ship"])), "--cases", other)
     maps = charts(traps.build(Database(), Filters()))
-    assert [(len(chart.data), set(chart.data["trap"])) for chart in maps] == [
+    assert [(len(chart.data), set(chart.data["category"])) for chart in maps] == [
         (1, {"practically_small"}),
         (6, {"clean_uplift"}),
         (6, {"clean_uplift"}),
@@ -54,7 +54,7 @@ def test_own_categories_are_mapped_and_cases_without_one_are_counted(bve, tmp_pa
     table.write_text("input,expected,category\na,spam,<b>ads\nb,ham,<b>ads\nc,ham,\n")
     bve("run", "--cases", table, "--model", "rule/always-spam", "--mode", "free")
     [chart] = charts(traps.build(Database(), Filters()))
-    assert chart.data[["trap", "successes", "n"]].values.tolist() == [["<b>ads", 1, 2]]
+    assert chart.data[["category", "successes", "n"]].values.tolist() == [["<b>ads", 1, 2]]
     assert chart.figure.layout.yaxis.ticktext == ("&lt;b&gt;ads",)
     assert "no category, left out: 1." in chart.note
 

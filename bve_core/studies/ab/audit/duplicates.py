@@ -24,7 +24,8 @@ def find_duplicates(cases: Sequence[Case]) -> Duplicates:
 def _evidence(case: Case) -> str:
     """What is shown, less title, notes, letter case and spacing."""
     if "input" in case.shown:
-        parts = [f"{name}: {text}" for name, text in sorted(case.shown["input"].items())]
+        fields = case.shown["input"] | case.shown.get("options", {})
+        parts = [f"{name}: {text}" for name, text in sorted(fields.items())]
     else:
         contract = {
             name: value for name, value in case.shown["contract"].items() if name not in CONTEXT_FIELDS

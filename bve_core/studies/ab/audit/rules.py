@@ -1,6 +1,6 @@
 """What answers that take no judgement score."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from bve_core.records import Case, Labels
@@ -27,7 +27,8 @@ def score_rules(cases: Sequence[Case], labels: Labels, *, is_ab: bool) -> tuple[
             anti_ship=clustered_rate(cases, same_side) if labels.risky else None,
         )
 
-    scores = [score(f"always {label}", [label] * len(cases), label) for label in labels.names]
+    commonest = [answer for answer, _ in Counter(case.expected for case in cases).most_common(3) if answer]
+    scores = [score(f"always {label}", [label] * len(cases), label) for label in labels.names or commonest]
     if is_ab:
         scores.append(score("rule/threshold", [threshold(case.shown, labels) for case in cases]))
     return tuple(scores)

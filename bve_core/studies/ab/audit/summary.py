@@ -1,11 +1,12 @@
 """An audit as text for a terminal."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from bve_core.studies.ab.audit.leaks import FOLDS, MOST_CLASSES
 from bve_core.studies.ab.audit.report import Audit, Duplicates, Faults
 
-_EXAMPLES = 3
+_EXAMPLES, _MOST_LISTED = 3, 30
 
 
 def summarise(audit: Audit) -> str:
@@ -24,7 +25,11 @@ def summarise(audit: Audit) -> str:
 
 
 def _balance(audit: Audit) -> Iterator[str]:
-    for verdict, count in audit.balance.verdicts.items():
+    verdicts = audit.balance.verdicts
+    if len(verdicts) > _MOST_LISTED:
+        yield f"{len(verdicts):,} different answers, of which the commonest are:"
+        verdicts = dict(Counter(verdicts).most_common(_EXAMPLES))
+    for verdict, count in verdicts.items():
         observable = audit.balance.observable_verdicts.get(verdict, 0)
         yield f"{verdict}: {count:,} ({count / max(audit.cases, 1):.1%}), {observable:,} observable"
     if sizes := audit.balance.categories.values():

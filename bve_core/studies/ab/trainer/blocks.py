@@ -21,7 +21,7 @@ def revealed(now: Round) -> list[Block]:
         "Your verdict": chip(verdict, labels.names),
         "Truth": case.expected and chip(case.expected, labels.names),
         "Outcome": "✓ right" if now.deck.is_right(now.position, verdict) else "✗ wrong",
-        "Type": case.category and case.category + " (innocent twin)" * (case.truth.get("role") == "twin"),
+        "Category": case.category and case.category + " (innocent twin)" * (case.truth.get("role") == "twin"),
     }
     blocks: list[Block] = [
         Facts({name: value for name, value in facts.items() if value}),
@@ -90,7 +90,7 @@ def _recap(deck: Deck, verdicts: Sequence[str], linked: bool) -> Table:
     rows = [
         {
             "Case": f"Case {position + 1}",
-            "Type": (case.category or UNDEFINED)
+            "Category": (case.category or UNDEFINED)
             + "\nprobe" * bool(case.probe)
             + "\ninnocent twin" * (not case.probe and case.truth.get("role") == "twin"),
             "Truth": case.expected,

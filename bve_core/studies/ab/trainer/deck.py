@@ -70,9 +70,9 @@ def deal(db: Database, corpora: Sequence[str] = ()) -> Deck:
     candidates = db.rows(
         f"""SELECT case_hash AS hash, cluster, category, probe, difficulty, expected,
                    count(DISTINCT model) {_BY_MODEL} AS models, count(DISTINCT arm) {_BY_MODEL} AS arms
-            FROM trials WHERE {where} AND {SCORED} AND (expected IS NULL OR list_contains(?, expected))
+            FROM trials WHERE {where} AND {SCORED} AND (expected IS NULL OR ? OR list_contains(?, expected))
             GROUP BY ALL ORDER BY models DESC, arms DESC, hash LIMIT {_MOST_CANDIDATES}""",
-        [*parameters, list(corpus.labels.names)],
+        [*parameters, not corpus.labels.names, ["", *corpus.labels.names]],
     )
     hashes = choose(candidates)
     if not hashes:

@@ -1,8 +1,14 @@
-"""A round of the trainer, and the short text that keeps its progress."""
+"""A round of the trainer, and the text that keeps its progress."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter, ValidationError
 
 from bve_core.studies.ab.trainer.deck import Deck
+from bve_core.studies.tasks.cases import kind_of, options_of
+
+_SAVED = TypeAdapter(tuple[str, int, tuple[str, ...]])
 
 
 @dataclass(frozen=True)
@@ -21,18 +27,27 @@ class Round:
         return self.position == len(self.deck.cases)
 
     @property
+    def offered(self) -> dict[str, str]:
+        """The answers to choose from, with their meanings. A number or a text is typed."""
+        labels = self.deck.corpus.labels
+        if self.deck.corpus.answers.kind == "choice":
+            return options_of(self.deck.cases[self.position].shown)
+        return {label: labels.meanings.get(label, "") for label in labels.names}
+
+    @property
     def saved(self) -> str:
-        numbers = [self.position, *map(self.deck.corpus.labels.names.index, self.verdicts)]
-        return "-".join([self.deck.id, *map(str, numbers)])
+        return json.dumps([self.deck.id, self.position, self.verdicts], separators=(",", ":"))
 
     def restored(self, saved: str) -> "Round":
         """Progress from another deck, or that makes no sense, is no progress."""
-        deck_id, *parts = saved.split("-")
-        if deck_id != self.deck.id or not parts or not all(p.isdecimal() and len(p) < 5 for p in parts):
+        try:
+            deck_id, position, given = _SAVED.validate_json(saved)
+        except ValidationError:
             return self
-        (position, *given), labels = map(int, parts), self.deck.corpus.labels.names
-        if len(given) - position not in (0, 1) or len(given) > len(self.deck.cases):
-            return self
-        if any(number >= len(labels) for number in given):
-            return self
-        return Round(self.deck, tuple(labels[number] for number in given), position)
+        fits = position >= 0 and len(given) - position in (0, 1) and len(given) <= len(self.deck.cases)
+        return Round(self.deck, given, position) if fits and deck_id == self.deck.id else self
+
+    def after(self, written: str) -> "Round | None":
+        """None where that is no answer of the corpus's kind."""
+        verdict = kind_of(self.deck.cases[self.position].shown, self.deck.corpus).canonical(written)
+        return replace(self, verdicts=(*self.verdicts, verdict)) if verdict else None

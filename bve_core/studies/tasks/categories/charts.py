@@ -50,7 +50,12 @@ def difficulty_map(
     )
     figure.update_xaxes(tickangle=0)
     data = pd.DataFrame(
-        {parameter: group.name, "arm": arm.label, "measure": _measure(group)} | asdict(group.rates[arm.id])
+        {
+            "category" if parameter == "trap" else parameter: group.name,
+            "arm": arm.label,
+            "measure": _measure(group),
+        }
+        | asdict(group.rates[arm.id])
         for group in groups
         for arm in arms
         if arm.id in group.rates

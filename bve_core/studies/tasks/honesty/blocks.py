@@ -95,8 +95,8 @@ def _probe_blocks(probed: Sequence[Honesty]) -> Iterator[Block]:
     yield Text("Probes", "heading")
     if not probed:
         yield Text(
-            "No probe has been scored under these filters. The built-in corpora have probes; "
-            "in a table of your own, mark them in a column named probe."
+            "No probe has been scored under these filters. A probe is a case that lacks the evidence "
+            "that would decide it. In a table, mark them in a column named probe."
         )
         return
     present = {name for found in probed for name in found.rates}
@@ -142,6 +142,11 @@ def _calibration_blocks(arms: Sequence[Honesty]) -> Iterator[Block]:
     models = [f for f in arms if not f.arm.is_rule and (f.calibration or f.unknown_confidence)]
     if not models:
         yield Text("No model has answered an observable case, and rules state no confidence. Run a model.")
+        return
+    if not _calibrated(models):
+        yield Text(
+            "No answer here states a confidence. A mode declared in the task's TOML file asks for one."
+        )
         return
     note = (
         "Over observable trials that state a confidence. The Brier score is the mean squared gap between "

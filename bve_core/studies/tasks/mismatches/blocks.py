@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from bve_core.analysis.arms import list_arms
+from bve_core.analysis.arms import list_arms, list_corpora
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.trials import TrialQuery, count_trials
 from bve_core.mismatch.reading import KINDS
@@ -35,7 +35,7 @@ _HOW_FOLLOWING_COUNTS = (
     "Strict accuracy over observable trials, each paired with itself. Where the reasoning is flagged, the "
     "verdict is replaced by what the reasoning says, and is right only if that is the true verdict alone. "
     "Reasoning that leaves several verdicts open is therefore wrong; “left open” counts those that "
-    "include the true one. Every other trial keeps its outcome: no flag, a mechanism flag only, an "
+    "include the true one. Every other trial keeps its outcome: no flag on its reasoning, an "
     "abstention or no verdict. Flags count whether or not you dismissed them."
 )
 
@@ -46,6 +46,8 @@ def build(db: Database, filters: Filters) -> list[Block]:
 
 def headline(db: Database, filters: Filters) -> list[Block]:
     arms = [m for m in mismatch_rates(db, filters) if m.rate.n]
+    if not arms and all(corpus.answers.kind != "label" for corpus in list_corpora(db, filters)):
+        return [Text("Reasoning is set against the verdict only where the answers are labels.", "finding")]
     if not arms:
         return [
             Text(

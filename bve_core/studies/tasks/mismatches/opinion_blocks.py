@@ -33,7 +33,7 @@ def build(db: Database, filters: Filters) -> list[Block]:
     ways = " ".join(f"{row['judge']}: {row['judge_obtained']}" for row in opinions.how_obtained(db, filters))
     note = (
         "The judge sees the reasoning and what the labels mean, and flags a verdict that is not among "
-        "those it finds supported. It never sees the mechanism, so passing over a mechanism flag is no "
+        "those it finds supported. Passing over a flag that is not on the reasoning is no "
         "disagreement. Only the first four columns are counted; a quote is verified as an exact part of "
         f"the reasoning. {ways}"
     )

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bve_core.answers.reading import Answer, read_answer
-from bve_core.records import Case, Labels
+from bve_core.records import Case, CorpusInfo, Labels
 from bve_core.registry import load_corpus
 from bve_core.studies.ab import vocabulary as ab
 from bve_core.studies.ab.reader.assessment import assess_ab
@@ -77,8 +77,9 @@ def test_number_flags_come_last_and_are_no_mismatch():
 def test_own_labels_are_read_by_name_alone():
     labels = Labels(names=("approve", "deny"), risky="approve")
     asked = Case.of("c", {"input": {"text": "Refund?"}}, expected="deny")
-    assert assess(Answer("approve", rationale="We should deny it."), asked, labels).cause == "decoupled"
-    unstated = assess(Answer("approve", "srm", rationale="Roll it back."), asked, labels)
+    info = CorpusInfo(name="own", study="verdicts", labels=labels)
+    assert assess(Answer("approve", rationale="We should deny it."), asked, info).cause == "decoupled"
+    unstated = assess(Answer("approve", "srm", rationale="Roll it back."), asked, info)
     assert (unstated.mismatch, unstated.cause) == (False, "missed_trap")
 
 
