@@ -18,6 +18,7 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 UNSCORED: tuple[Status, ...] = ("failed", "pending")
 NO_VERDICT = "no_verdict"
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_CALLED = re.compile(r"(?:Live calls|Message Batches) to (?:the \w+ API|(https?://\S+))\.(?!\S)")
 SUBJECT, JUDGE = "subject", "judge"
 DIFFICULTIES = ("easy", "medium", "hard")
 
@@ -261,7 +262,25 @@ class Run(Record):
     source: str | None = None
     """What `--cases` named."""
     base_url: str | None = None
+    """The address called, without credentials; None is the vendor's. For one model, ask `server_of`."""
+    servers: dict[str, str | None] = {}
+    """By model, where they were not all called at one address."""
     versions: dict[str, str] = {}
+
+    def server_of(self, model: str) -> str | None:
+        """Where a model or the judge was called. None for the vendor, a rule or an import."""
+        if model.startswith("rule/") or self.delivery == "import":
+            return None
+        address = self.servers.get(model, self.base_url) or self._server_in_words(model)
+        return address.rstrip("/") if address else None
+
+    def _server_in_words(self, model: str) -> str | None:
+        """Early journals name an address from the environment only in `obtained`, one for each provider."""
+        if self.base_url:
+            return None
+        providers = dict.fromkeys(a.model.partition("/")[0] for a in self.arms if a.model[:5] != "rule/")
+        named = dict(zip(providers, _CALLED.findall(self.obtained), strict=False))
+        return named.get(model.partition("/")[0])
 
 
 class Trial(Record):

@@ -127,6 +127,9 @@ def plan_run(
     planned = len(arms) * len(corpus.cases) * repeats
     if not 0 < planned <= MOST_TRIALS:
         raise InputError(f"The plan has {planned:,} trials; a run holds from 1 to {MOST_TRIALS:,}.")
+    called = [model for model in (*models, settings.judge) if model and not is_rule(model)]
+    urls = {model: endpoint(split_model(model)[0], base_url) for model in called}
+    addresses = {model: public_url(url).rstrip("/") if url else None for model, url in urls.items()}
     run_id = uuid.uuid4().hex[:12]
     run = Run(
         id=run_id,
@@ -140,7 +143,8 @@ def plan_run(
         delivery=delivery,
         obtained=" ".join(filter(None, [_obtained(models, base_url, delivery), note])),
         source=source_name(source),
-        base_url=public_url(base_url) if base_url else None,
+        base_url=next(filter(None, addresses.values()), None),
+        servers=addresses if len(set(addresses.values())) > 1 else {},
         versions=versions(),
     )
     return Plan(run, corpus.cases, repeats)
