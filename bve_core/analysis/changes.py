@@ -67,9 +67,9 @@ def flips(db: Database, a: Side, b: Side) -> Flips:
     trials, parameters = _both_sides(a, b)
     looks = db.rows(
         f"""SELECT * EXCLUDE (cluster), count(*) AS clusters FROM (
-                SELECT cluster, sum(a * (a - 1) // 2) AS pairs_a, sum((a * a - alike_a) // 2) AS flips_a,
-                       sum(b * (b - 1) // 2) AS pairs_b, sum((b * b - alike_b) // 2) AS flips_b,
-                       sum(a * b) AS pairs_ab, sum(a * b - alike_ab) AS flips_ab
+                SELECT cluster, list_sort(list([(a * a - alike_a) // 2, a * (a - 1) // 2])) AS within_a,
+                       list_sort(list([(b * b - alike_b) // 2, b * (b - 1) // 2])) AS within_b,
+                       list_sort(list([a * b - alike_ab, a * b])) AS across
                 FROM (
                     SELECT case_hash, cluster, sum(x) AS a, sum(y) AS b,
                            sum(x * x) AS alike_a, sum(y * y) AS alike_b, sum(x * y) AS alike_ab
@@ -79,13 +79,13 @@ def flips(db: Database, a: Side, b: Side) -> Flips:
                         FROM ({trials}) GROUP BY ALL
                     ) GROUP BY ALL
                 ) WHERE a > 0 AND b > 0 GROUP BY ALL
-            ) GROUP BY pairs_a, flips_a, pairs_b, flips_b, pairs_ab, flips_ab""",
+            ) GROUP BY within_a, within_b, across""",
         parameters,
     )
     return Flips(
         *(
-            stats.rate([(look[f"flips_{part}"], look[f"pairs_{part}"], look["clusters"]) for look in looks])
-            for part in ("a", "b", "ab")
+            stats.rate_over_cases((look[part], look["clusters"]) for look in looks)
+            for part in ("within_a", "within_b", "across")
         )
     )
 

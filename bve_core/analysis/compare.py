@@ -11,8 +11,8 @@ from bve_core.analysis.arms import ArmInfo
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.pairing import mode_pairs
 from bve_core.analysis.rates import ACCURACY, Measure
-from bve_core.analysis.unanswered import COUNTED_WRONG, LEFT_OUT, Statuses, accounting_status, statuses
-from bve_core.records import Json, Status
+from bve_core.analysis.unanswered import COUNTED_WRONG, Statuses, accounting_status, statuses
+from bve_core.records import UNSCORED, Json, Status
 from bve_core.store.database import Database
 
 CHOSEN = "chosen cases"
@@ -114,14 +114,14 @@ def paired_cases(a: Filters, b: Filters, measure: Measure = ACCURACY) -> tuple[s
         where, values = filters.where()
         sides.append(
             f"""SELECT case_hash, case_id, cluster, category, count(*) AS trials_{name},
-                       count(*) FILTER ({measure.hit}) / count(*) AS {name}
+                       count(*) FILTER ({measure.hit}) AS hits_{name}, hits_{name} / trials_{name} AS {name}
                 FROM trials WHERE {where} AND {measure.among} GROUP BY ALL"""
         )
         parameters += values
     sql = f"""
         SELECT case_hash, coalesce(x.case_id, y.case_id) AS case_id,
                coalesce(x.cluster, y.cluster) AS cluster,
-               coalesce(x.category, y.category) AS category, a, b, trials_a, trials_b
+               coalesce(x.category, y.category) AS category, a, b, hits_a, trials_a, hits_b, trials_b
         FROM ({sides[0]}) AS x FULL JOIN ({sides[1]}) AS y USING (case_hash)"""
     return sql, parameters
 
@@ -149,29 +149,19 @@ def shared_rates(
     db: Database, a: Side, b: Side, measure: Measure = ACCURACY
 ) -> tuple[stats.Rate, stats.Rate]:
     """Each side's rate over the cases that both have, with a case's repeats averaged."""
-    shared = [look for look in _looks(db, a, b, measure, "NULL") if look["shared"]]
-    first, second = (
-        stats.mean_rate(
-            [(look[total], look["size"], look["clusters"]) for look in shared],
-            single_trials=all(look["trials"] == 1 for look in shared),
-        )
-        for total in ("total_a", "total_b")
-    )
-    return first, second
+    looks = _looks(db, a, b, measure, "NULL")
+    return stats.side_rates([(look["cases"], look["clusters"]) for look in looks if look["shared"]])
 
 
 def _looks(db: Database, a: Side, b: Side, measure: Measure, part: str) -> list[Json]:
+    """Clusters that look alike, counted. Each of their `cases` is the hits and trials of A, then of B."""
     cases, parameters = paired_cases(a.filters, b.filters, measure)
     return db.rows(
         f"""
-        SELECT part, shared, total, size, total_a, total_b, count(*) AS clusters, max(trials) AS trials,
-               sum(fixed) AS fixed, sum(broken) AS broken
+        SELECT part, shared, cases, count(*) AS clusters
         FROM (
             SELECT {part} AS part, a IS NOT NULL AND b IS NOT NULL AS shared, cluster,
-                   round(sum(b - a), 9) AS total, count(*) AS size,
-                   round(sum(a), 12) AS total_a, round(sum(b), 12) AS total_b,
-                   greatest(sum(trials_a), sum(trials_b)) AS trials,
-                   count(*) FILTER (b > a) AS fixed, count(*) FILTER (b < a) AS broken
+                   list_sort(list([hits_a, trials_a, hits_b, trials_b])) AS cases
             FROM ({cases}) GROUP BY ALL
         ) GROUP BY ALL""",
         parameters,
@@ -179,18 +169,16 @@ def _looks(db: Database, a: Side, b: Side, measure: Measure, part: str) -> list[
 
 
 def _comparison(a: Side, b: Side, looks: Sequence[Json]) -> Comparison:
-    shared = [look for look in looks if look["shared"]]
-    n = sum(look["size"] * look["clusters"] for look in shared)
-    left_out = sum(look["size"] * look["clusters"] for look in looks) - n
-    if not n:
+    shared = [(look["cases"], look["clusters"]) for look in looks if look["shared"]]
+    left_out = sum(len(look["cases"]) * look["clusters"] for look in looks if not look["shared"])
+    if not shared:
         return Comparison(a, b, 0, left_out, 0, 0, None, None, None)
-    fixed, broken = (sum(look[key] for look in shared) for key in ("fixed", "broken"))
-    sum_a, sum_b = (fsum(look[key] * look["clusters"] for look in shared) for key in ("total_a", "total_b"))
-    paired = stats.paired_difference(
-        [(look["total"], look["size"], look["clusters"]) for look in shared],
-        single_trials=all(look["trials"] == 1 for look in shared),
-    )
-    return Comparison(a, b, n, left_out, fixed, broken, sum_a / n, sum_b / n, paired, paired.p)
+    means = [(x / of_x, y / of_y, count) for cases, count in shared for x, of_x, y, of_y in cases]
+    n = sum(count for *_, count in means)
+    fixed, broken = sum(count for x, y, count in means if y > x), sum(count for x, y, count in means if y < x)
+    mean_a, mean_b = (fsum(row[side] * row[2] for row in means) / n for side in (0, 1))
+    paired = stats.paired_difference(shared)
+    return Comparison(a, b, n, left_out, fixed, broken, mean_a, mean_b, paired, paired.p)
 
 
 def with_holm(comparisons: Sequence[Comparison]) -> list[Comparison]:
@@ -246,8 +234,8 @@ def as_json(comparison: Comparison) -> Json:
         "p_exact": paired.p,
         "p_holm": comparison.p_holm,
         "test": paired.test,
-        "bootstrap_low": paired.bootstrap_low,
-        "bootstrap_high": paired.bootstrap_high,
+        "bootstrap_low": paired.bootstrap[0],
+        "bootstrap_high": paired.bootstrap[1],
         "clusters": paired.clusters,
         "left_out": comparison.left_out,
         "mean_a": comparison.mean_a,
@@ -259,7 +247,7 @@ def as_json(comparison: Comparison) -> Json:
         "significant": comparison.significant,
         "chosen_cases": comparison.chosen,
         "unanswered": {
-            name: {status: side.trials[status] for status in (*COUNTED_WRONG, *LEFT_OUT)}
+            name: {status: side.trials[status] for status in (*COUNTED_WRONG, *UNSCORED)}
             for name, side in (("a", comparison.statuses_a), ("b", comparison.statuses_b))
         },
         "both_answered": {

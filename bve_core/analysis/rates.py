@@ -1,4 +1,4 @@
-"""Rates over trials, each with its n and a clustered interval."""
+"""Rates in which cases weigh the same, each with its n and a clustered interval."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -13,6 +13,7 @@ SCORED = "status NOT IN ('failed', 'pending')"
 OBSERVABLE = f"{SCORED} AND probe IS NULL"
 PROBE = f"{SCORED} AND probe IS NOT NULL"
 UNDEFINED = stats.rate([])
+_LOOK = ("hits", "size", "weighted_hits", "weighted_size")
 
 
 @dataclass(frozen=True)
@@ -26,35 +27,60 @@ class Measure:
 ACCURACY = Measure("correct", OBSERVABLE)
 
 
+def weighted_trials(db: Database, filters: Filters) -> tuple[str, list[Any]]:
+    """SQL for the filtered trials, each with a `weight` by which an arm's scored cases weigh the same."""
+    where, parameters = filters.where()
+    if not _has_unequal_repeats(db, filters):
+        return f"SELECT *, 1 AS weight FROM trials WHERE {where}", parameters
+    sql = f"""SELECT *, 1 / repeats AS weight FROM (SELECT * FROM trials WHERE {where})
+              LEFT JOIN ({_repeats(where)}) USING (arm, case_hash)"""
+    return sql, parameters * 2
+
+
 def rates(
     db: Database, filters: Filters, measures: Mapping[str, Measure], by: Sequence[str] = ("arm",)
 ) -> dict[tuple[Any, ...], dict[str, stats.Rate]]:
-    """For each group of trials, keyed by its values of `by`, the rate of each measure."""
-    where, parameters = filters.where()
+    """For each group of trials, keyed by its values of `by`, the rate of each measure.
+
+    Within an arm each case weighs the same. A group that pools arms is a plain share of its trials.
+    """
+    trials, parameters = weighted_trials(db, filters)
+    # Sums of weights double the work, and most results have no need of them.
+    weigh = "arm" in by and _has_unequal_repeats(db, filters)
     groups = "".join(f"{expression} AS by_{i}, " for i, expression in enumerate(by))
     tallies = ", ".join(
-        f"count(*) FILTER (({m.hit}) AND ({m.among})) AS hits_{i}, count(*) FILTER ({m.among}) AS size_{i}"
+        f"count(*) FILTER ({condition}) AS {name}_{i}, "
+        + (f"round(coalesce(fsum(weight) FILTER ({condition}), 0), 12)" if weigh else f"{name}_{i}")
+        + f" AS weighted_{name}_{i}"
         for i, m in enumerate(measures.values())
+        for name, condition in (("hits", f"({m.hit}) AND ({m.among})"), ("size", m.among))
     )
     keys = "".join(f"by_{i}, " for i in range(len(by)))
     # Clusters that look alike are counted, not listed, so the answer is small however many trials there are.
     looks = " UNION ALL ".join(
-        f"SELECT {keys}{i} AS measure, hits_{i} AS hits, size_{i} AS size, count(*) AS clusters "
-        "FROM tallied GROUP BY ALL"
+        f"SELECT {keys}{i} AS measure, {', '.join(f'{name}_{i} AS {name}' for name in _LOOK)}, "
+        "count(*) AS clusters FROM tallied GROUP BY ALL"
         for i in range(len(measures))
     )
     rows = db.rows(
-        f"WITH tallied AS (SELECT {groups}corpus, cluster, {tallies} "
-        f"FROM trials WHERE {where} GROUP BY ALL) {looks}",
+        f"WITH tallied AS (SELECT {groups}corpus, cluster, {tallies} FROM ({trials}) GROUP BY ALL) {looks}",
         parameters,
     )
-    clusters: dict[tuple[Any, ...], dict[int, list[tuple[float, int, int]]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
+    clusters: dict[tuple[Any, ...], dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         key = tuple(row[f"by_{i}"] for i in range(len(by)))
-        clusters[key][row["measure"]].append((row["hits"], row["size"], row["clusters"]))
+        clusters[key][row["measure"]].append(tuple(row[name] for name in (*_LOOK, "clusters")))
     return {
-        key: {name: stats.rate(found[i]) for i, name in enumerate(measures)}
+        key: {name: stats.weighted_rate(found[i]) for i, name in enumerate(measures)}
         for key, found in clusters.items()
     }
+
+
+def _repeats(where: str) -> str:
+    return f"SELECT arm, case_hash, count(*) AS repeats FROM trials WHERE {where} AND {SCORED} GROUP BY ALL"
+
+
+def _has_unequal_repeats(db: Database, filters: Filters) -> bool:
+    where, parameters = filters.where()
+    sql = f"SELECT arm FROM ({_repeats(where)}) GROUP BY arm HAVING min(repeats) < max(repeats)"
+    return bool(db.rows(sql, parameters))

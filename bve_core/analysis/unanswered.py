@@ -9,7 +9,6 @@ from bve_core.records import Status
 from bve_core.store.database import Database
 
 COUNTED_WRONG: tuple[Status, ...] = ("truncated", "malformed", "refused")
-LEFT_OUT: tuple[Status, ...] = ("failed", "pending")
 
 
 @dataclass(frozen=True)
@@ -27,10 +26,6 @@ class Statuses:
     @property
     def without_answer(self) -> int:
         return sum(self.trials[status] for status in COUNTED_WRONG)
-
-    @property
-    def missing(self) -> int:
-        return sum(self.trials[status] for status in LEFT_OUT)
 
 
 def statuses(db: Database, a: Filters, b: Filters) -> tuple[Statuses, Statuses]:

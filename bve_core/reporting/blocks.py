@@ -87,7 +87,7 @@ def cells(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> pd.DataFrame
 def rate_cell(rate: Rate) -> str:
     if rate.value is None or rate.low is None or rate.high is None:
         return UNDEFINED
-    return f"{percent(rate.value)}%\n{rate.successes:,}/{rate.n:,} · {percent_range(rate.low, rate.high)}"
+    return f"{percent(rate.value)}%\n{rate.counts} · {percent_range(rate.low, rate.high)}"
 
 
 def humanised(name: str) -> str:

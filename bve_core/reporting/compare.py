@@ -160,7 +160,7 @@ def _over_models(db: Database, family: Sequence[Comparison], threshold: float) -
     labels = [context.replace(" on ", "\non ", 1) + f"\n{a} → {b}" * (not uniform) for context, a, b in names]
     rows = [paired.PairRow(label, c, comparison_link(c)) for label, c in zip(labels, family, strict=True)]
     dumbbells = [
-        paired.Dumbbell(label, *shared_rates(db, c.a, c.b), _trials(c.a), _trials(c.b))
+        paired.Dumbbell(label, c.n, *shared_rates(db, c.a, c.b), _trials(c.a), _trials(c.b))
         for label, c in zip(labels, family, strict=True)
     ]
     change, wording = f"From {legend[0]} to {legend[1]}", wording_of(family[0])

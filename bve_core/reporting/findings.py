@@ -72,17 +72,13 @@ def method_note(comparison: Comparison, wording: Wording = ACCURACY_WORDING) -> 
     parts = [
         f"On the {counted(comparison.n, wording.unit)} that both sides have, {wording.measure} goes from "
         f"{comparison.mean_a:.1%} to {comparison.mean_b:.1%}.",
-        f"Test: {paired.test}. Interval: {paired.interval_method}"
-        + (
-            "."
-            if paired.interval_method == "cluster bootstrap"
-            else f"; the paired bootstrap gives {interval(paired.bootstrap_low, paired.bootstrap_high)}."
-        ),
+        f"Test: {paired.test}. Interval: {paired.interval_method}; "
+        f"the paired bootstrap gives {interval(*paired.bootstrap)}.",
     ]
     if comparison.answered and not comparison.explained_by:
         parts.append(_unanswered(comparison, wording))
     if paired.clusters < comparison.n:
-        parts.append(f"Twins count together, which leaves {counted(paired.clusters, 'cluster')}.")
+        parts.append(f"Twins and copies count together, which leaves {counted(paired.clusters, 'cluster')}.")
     if comparison.left_out:
         parts.append(f"Left out: {counted(comparison.left_out, wording.unit)} that only one side has scored.")
     return " ".join(parts)
@@ -126,7 +122,7 @@ def comparisons_table(
                 f"{wording.rose.capitalize()} / {wording.fell}": f"{c.fixed:,} / {c.broken:,}",
                 "Change, points": points(c.paired.difference) + explanation(c, "\n"),
                 "95% CI": f"{interval(c.paired.low, c.paired.high)}\n{c.paired.interval_method}",
-                "Bootstrap": interval(c.paired.bootstrap_low, c.paired.bootstrap_high),
+                "Bootstrap": interval(*c.paired.bootstrap),
                 "p": f"{p_text(c.paired.p)}\n{c.paired.test}",
                 "After Holm": p_text(c.p_holm) if c.family > 1 else UNDEFINED,
             }
@@ -192,7 +188,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def _estimate(paired: stats.PairedDifference, wording: Wording) -> str:
-    kind = "exact" if paired.test.startswith("exact") else "sampled"
+    kind = paired.test.split()[0]
     p = p_text(paired.p)
     return (
         f"{points(paired.difference)} points of {wording.measure} "
@@ -262,13 +258,17 @@ def _significance(
         if comparison.survives_holm:
             return "The difference is significant, and survives Holm."
         return "The difference is significant on its own, but does not survive Holm."
-    size = abs(paired.difference) or threshold
-    needed = stats.cases_needed(size, paired.discordance, cluster_size=comparison.n / paired.clusters)
-    target = "a difference of this size" if paired.difference else f"a difference of {size * 100:g} points"
-    if not paired.difference and needed <= comparison.n:
-        return f"No difference shows, with enough {wording.unit}s to detect {target} (80% power)."
+    power = f"({stats.POWER:.0%} power)"
+    target = "a difference of this size"
+    if not (needed := stats.cases_needed(paired) if paired.difference else None):
+        target = f"a difference of {threshold * 100:g} points"
+        needed = stats.cases_needed(paired, threshold)
+        if needed and needed <= comparison.n:
+            return f"No difference shows, with enough {wording.unit}s to detect {target} {power}."
+    if not needed:
+        return "The data can't tell."
     more = counted(max(needed, comparison.n + 1), wording.unit)
-    return f"The data can't tell: about {more} would detect {target} (80% power)."
+    return f"The data can't tell: about {more} would detect {target} {power}."
 
 
 def _disagreement(comparison: Comparison) -> str:

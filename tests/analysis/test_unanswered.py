@@ -40,7 +40,7 @@ def test_a_loss_by_missing_answers_is_a_win_where_both_answered(compared):
         pytest.param("+" * 8, "t" * 8, "truncated", id="nothing answered"),
         pytest.param("+" * 12, "tttmmmmr++++", "malformed", id="mixed, each too few alone"),
         pytest.param("m" * 6 + "+" * 8, "m" * 6 + "tttttmm+", "truncated", id="by excess, not by count"),
-        pytest.param("+" * 8, "t" * 8 + " " + "+" * 8, "truncated", id="one of two repeats"),
+        pytest.param("+" * 12, "t" * 12 + " " + "+" * 12, "truncated", id="one of two repeats"),
         pytest.param("+" * 12, "ttt" + "+" * 9, None, id="not significant"),
         pytest.param("+" * 14, "t" * 8 + "-" * 6, None, id="stands among the answered"),
         pytest.param("+" * 12, "t-----" + "+" * 6, None, id="one reply only tips the test"),

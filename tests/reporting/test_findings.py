@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from bve_core import stats
 from bve_core.analysis.arms import ArmInfo
 from bve_core.analysis.compare import Comparison, Side, with_holm
 from bve_core.analysis.filters import Filters
 from bve_core.records import CorpusInfo
 from bve_core.reporting.findings import Wording, finding, method_note, p_text, points, practical_note
+from support.comparisons import paired_table
 
 
 def side(mode):
@@ -30,8 +30,7 @@ def side(mode):
 
 
 def table(fixed, broken, n):
-    clusters = [(1, 1, fixed), (-1, 1, broken), (0, 1, n - fixed - broken)]
-    paired = stats.paired_difference(clusters, single_trials=True)
+    paired = paired_table(fixed, broken, n)
     means = 1 - fixed / n, 1 - broken / n
     return Comparison(side("free"), side("sgr"), n, 0, fixed, broken, *means, paired, paired.p)
 
@@ -46,7 +45,7 @@ def test_a_loss_that_does_not_survive_holm():
 def test_the_test_decides_where_the_interval_disagrees():
     said = finding(table(5, 0, 85))
     assert "(95% CI +1.3 to +13.0), exact p = 0.063." in said
-    assert "can't tell: about 132 cases" in said
+    assert "can't tell: about 133 cases" in said
     assert "The interval excludes zero" in said
 
 
@@ -54,6 +53,7 @@ def test_the_collapsed_bootstrap_stands_beside_tango():
     assert "Tango; the paired bootstrap gives 0.0 to 0.0" in method_note(table(0, 0, 85))
     assert "(95% CI −4.3 to +4.3)" in finding(table(0, 0, 85))
     assert "with enough cases to detect a difference of 5 points" in finding(table(0, 0, 1000))
+    assert "can't tell: about 482 cases" in finding(table(4, 4, 160)), "160 are too few amid this noise"
 
 
 def test_chosen_cases_are_never_called_significant():

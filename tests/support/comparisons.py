@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from bve_core import stats
 from bve_core.store.results import Results
 from support.corpus import case_id, write_corpus, write_lines
 
@@ -48,6 +49,12 @@ class Bench:
     def add_lines(self, name, lines):
         answers = write_lines(self.folder.parent / f"{name}.jsonl", lines)
         self.bve("import", answers, "--cases", self.folder, "--name", name)
+
+
+def paired_table(fixed, broken, n):
+    """The difference over n single trials."""
+    tallies = {(0, 1, 1, 1): fixed, (1, 1, 0, 1): broken, (1, 1, 1, 1): n - fixed - broken}
+    return stats.paired_difference(([case], count) for case, count in tallies.items())
 
 
 def mark_as_rerun(name):

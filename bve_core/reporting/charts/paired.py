@@ -35,6 +35,7 @@ class PairRow:
 @dataclass(frozen=True)
 class Dumbbell:
     label: str
+    cases: int
     a: Rate
     b: Rate
     link_a: str
@@ -100,7 +101,7 @@ def dumbbell_chart(
     ):
         part = pd.DataFrame(
             [
-                (row.label.replace("\n", " "), side, r.n, r.value, r.low, r.high, r.method)
+                (row.label.replace("\n", " "), side, row.cases, r.value, r.low, r.high, r.method)
                 for row, (r, _) in zip(rows, marks, strict=True)
             ],
             columns=["label", "side", "n", "value", "low", "high", "method"],
@@ -119,7 +120,7 @@ def dumbbell_chart(
             customdata=[[target] for _, target in marks],
         )
     figure.update_xaxes(tickformat=".0%", showgrid=True, zeroline=False)
-    _label_rows(figure, [f"{row.label}  (n = {row.a.n:,})" for row in rows])
+    _label_rows(figure, [f"{row.label}  (n = {row.cases:,})" for row in rows])
     data = pd.concat(frames, ignore_index=True)
     return Chart(name, title, figure, data, _intervals_note(data))
 

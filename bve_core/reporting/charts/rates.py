@@ -23,7 +23,7 @@ def rate_chart(name: str, title: str, axis_title: str, rows: Sequence[RateRow], 
     defined = [row for row in rows if row.rate.n]
     data = pd.DataFrame(
         [{"label": row.label, "series": row.series} | asdict(row.rate) for row in defined],
-        columns=["label", "series", "successes", "n", "value", "low", "high", "method"],
+        columns=["label", "series", "successes", "n", "value", "low", "high", "method", "weighted"],
     )
     figure = new_figure(110 + 30 * len(defined), plain(axis_title))
     colours = series_colours([row.series for row in defined])
@@ -50,6 +50,6 @@ def rate_chart(name: str, title: str, axis_title: str, rows: Sequence[RateRow], 
     )
     figure.update_layout(showlegend=len(colours) > 1)
     methods = ", ".join(dict.fromkeys(data["method"]))
-    return Chart(
-        name, title, figure, data, f"{note} Bars are 95% intervals ({methods}); n counts trials.".strip()
-    )
+    weighted = ", and each case weighs the same" * any(row.rate.weighted for row in defined)
+    note += f" Bars are 95% intervals ({methods}); n counts trials{weighted}."
+    return Chart(name, title, figure, data, note.strip())

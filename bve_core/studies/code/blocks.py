@@ -69,6 +69,7 @@ def finding(scores: CodeScores) -> str:
         tasks = counted(scores.tallies["sure_tasks"], "task")
         worth = (
             f"{sure.successes:,} of {counted(sure.n, 'answer')} labelled SURE failed: {sure.value:.1%} "
+            f"{'averaged by task ' * sure.weighted}"
             f"(95% CI {sure.low:.1%} to {sure.high:.1%}, over {tasks})."
         )
     return (

@@ -75,8 +75,8 @@ def kinship_warning(judge: str, subjects: Sequence[str]) -> str:
 
 def _finding(one: Layers) -> str:
     name = one.arm.label + f" {HOLE_MARK}" * bool(one.hole)
-    structure, judge = one.structure, one.judge
-    if not structure["n"]:
+    formed, judge = one.rates["structure"], one.judge
+    if not formed.n:
         return f"{name}: nothing has been scored ({one.arm.counts_text})."
     opinion = "No claim has been judged."
     if judge["judged"]:
@@ -89,8 +89,8 @@ def _finding(one: Layers) -> str:
         broad = out_of(judge["too_broad"], judge["breadth_judged"])
         opinion += f" It finds {broad} too broad to tell sources apart."
     return (
-        f"{name}: {structure['passed']:,} of {counted(structure['n'], 'trial')} pass on format, ids and "
-        f"quotes. {out_of(one.answer['passed'], one.answer['n'])} pass the answer checks. {opinion}"
+        f"{name}: {formed.in_words}{' of' * formed.weighted} trials pass on format, ids and "
+        f"quotes. {one.rates['answer'].in_words} pass the answer checks. {opinion}"
     )
 
 

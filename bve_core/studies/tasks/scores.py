@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.rates import ACCURACY, OBSERVABLE, PROBE, SCORED, Measure, rates
+from bve_core.analysis.rates import ACCURACY, OBSERVABLE, PROBE, SCORED, Measure, rates, weighted_trials
 from bve_core.records import NO_VERDICT, Json
 from bve_core.stats import Rate
 from bve_core.store.database import Database
@@ -45,13 +45,15 @@ def arm_scores(db: Database, filters: Filters) -> list[ArmScores]:
     counts: dict[str, Counter[tuple[str, str | None]]] = defaultdict(Counter)
     stated: Counter[str] = Counter()
     totals: dict[str, float] = defaultdict(float)
+    weights: dict[str, float] = defaultdict(float)
     for row in _tallies(db, filters):
         if row["observable"]:
             counts[row["arm"]][row["expected"], row["verdict"]] += row["n"]
         elif row["confidences"]:
             stated[row["arm"]] += row["confidences"]
             totals[row["arm"]] += row["confidence"]
-    confidence = {arm: round(total / stated[arm], 10) for arm, total in totals.items()}
+            weights[row["arm"]] += row["weight"]
+    confidence = {arm: round(total / weights[arm], 10) for arm, total in totals.items()}
     return [
         ArmScores(
             arm,
@@ -111,10 +113,11 @@ def _confusion(arm: ArmInfo, counts: Counter[tuple[str, str | None]]) -> dict[st
 
 def _tallies(db: Database, filters: Filters) -> list[Json]:
     """One query serves the matrices and the probes' confidence."""
-    where, parameters = filters.where()
+    trials, parameters = weighted_trials(db, filters)
     return db.rows(
         f"""SELECT arm, probe IS NULL AS observable, expected, verdict, count(*) AS n,
-                   sum(confidence) AS confidence, count(confidence) AS confidences
-            FROM trials WHERE {where} AND {SCORED} GROUP BY ALL ORDER BY ALL""",
+                   sum(weight * confidence) AS confidence, count(confidence) AS confidences,
+                   sum(weight) FILTER (confidence IS NOT NULL) AS weight
+            FROM ({trials}) WHERE {SCORED} GROUP BY ALL ORDER BY ALL""",
         parameters,
     )

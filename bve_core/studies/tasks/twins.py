@@ -60,7 +60,7 @@ def pair_scores(db: Database, filters: Filters) -> dict[str, PairScores]:
         by_arm[look["arm"]].append(look)
     return {
         arm: PairScores(
-            stats.rate((look["both_right"], look["size"], look["clusters"]) for look in own),
+            stats.rate_over_cases(([(look["both_right"], look["size"])], look["clusters"]) for look in own),
             *(sum(look[kind] * look["clusters"] for look in own) for kind in ("trap", "twin", "neither")),
         )
         for arm, own in by_arm.items()

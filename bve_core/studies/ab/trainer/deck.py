@@ -132,7 +132,9 @@ def rivals(db: Database, filters: Filters, deck: Deck) -> list[Rival]:
     return [
         Rival(
             arm,
-            stats.rate((hits[arm.id][position], size, 1) for position, size in sizes[arm.id].items()),
+            stats.rate_over_cases(
+                ([(hits[arm.id][place], size)], 1) for place, size in sizes[arm.id].items()
+            ),
             sorted(sizes[arm.id]),
         )
         for arm in list_arms(db, filters)

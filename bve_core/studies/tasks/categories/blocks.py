@@ -7,9 +7,11 @@ import pandas as pd
 
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
+from bve_core.analysis.rates import ACCURACY, rates
 from bve_core.reporting.blocks import Block, Table, Text, rate_cell
 from bve_core.reporting.charts.chart import Chart, link
 from bve_core.reporting.provenance import arm_cell, sources_table
+from bve_core.stats import Rate
 from bve_core.store.database import Database
 from bve_core.studies.tasks.categories.charts import PROBE_MARK, difficulty_map
 from bve_core.studies.tasks.categories.queries import Group, by_category, by_difficulty
@@ -38,7 +40,8 @@ def _corpus_blocks(db: Database, filters: Filters, arms: Sequence[ArmInfo]) -> I
     if not named:
         yield Text("These cases have no categories. Add a column named category to map them.", "finding")
     pairs = pair_scores(db, filters)
-    yield from _finding(named, arms, pairs)
+    accuracy = {arm: found[""] for (arm,), found in rates(db, filters, {"": ACCURACY}).items()}
+    yield from _finding(named, arms, pairs, accuracy)
     yield from _maps(
         "map", "Difficulty map, hardest first", named, arms, "trap", _map_note(groups, bool(pairs))
     )
@@ -49,7 +52,7 @@ def _corpus_blocks(db: Database, filters: Filters, arms: Sequence[ArmInfo]) -> I
 
 
 def _finding(
-    groups: Sequence[Group], arms: Sequence[ArmInfo], pairs: dict[str, PairScores]
+    groups: Sequence[Group], arms: Sequence[ArmInfo], pairs: dict[str, PairScores], accuracy: dict[str, Rate]
 ) -> Iterator[Text]:
     """About the best arm, since what it gets wrong is what is hard."""
     own = {
@@ -58,20 +61,17 @@ def _finding(
     scored = [arm for arm in arms if own[arm.id]]
     if not scored:
         return
-
-    def tally(arm: ArmInfo) -> tuple[int, int]:
-        return sum(rate.successes for _, rate in own[arm.id]), sum(rate.n for _, rate in own[arm.id])
-
-    best = max(scored, key=lambda arm: (not arm.is_rule, tally(arm)[0] / tally(arm)[1], tally(arm)[1]))
+    trials = {arm.id: sum(rate.n for _, rate in own[arm.id]) for arm in scored}
+    best = max(scored, key=lambda arm: (not arm.is_rule, accuracy[arm.id].value, trials[arm.id]))
     rivals = [arm for arm in scored if arm.is_rule == best.is_rule]
     who = f"The most accurate {'rule' if best.is_rule else 'model'} here, {best.label},"
     who = who if len(rivals) > 1 else best.label
     missed = [(group, rate) for group, rate in own[best.id] if rate.successes < rate.n]
     if not missed:
-        yield Text(f"{who} makes no mistake in {tally(best)[1]:,} observable trials.", "finding")
+        yield Text(f"{who} makes no mistake in {trials[best.id]:,} observable trials.", "finding")
         return
-    missed.sort(key=lambda pair: (pair[1].successes / pair[1].n, -pair[1].n))
-    worst = ", ".join(f"{group.name} ({rate.successes:,} of {rate.n:,} right)" for group, rate in missed[:3])
+    missed.sort(key=lambda pair: (pair[1].value, -pair[1].n))
+    worst = ", ".join(f"{group.name} ({rate.in_words} right)" for group, rate in missed[:3])
     paired = f" Its pair accuracy is {pairs[best.id].both_right}." if best.id in pairs else ""
     yield Text(
         f"{who} makes mistakes in {len(missed):,} of {len(own[best.id]):,} categories, "

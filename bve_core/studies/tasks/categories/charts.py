@@ -27,7 +27,7 @@ def difficulty_map(
         Cell(
             str(row),
             arm.id,
-            1 - rate.successes / rate.n,
+            1 - (rate.value or 0),
             _cell_text(rate),
             f"{group.name}\n{arm.label}\n{_measure(group)} {rate}",
             link(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from bve_core.analysis.arms import ArmInfo
 from bve_core.analysis.filters import Filters
@@ -32,7 +33,7 @@ def by_category(db: Database, filters: Filters, arms: Sequence[ArmInfo]) -> list
     def order(group: Group) -> tuple[bool, bool, float, str]:
         own = [rate for arm, rate in group.rates.items() if arm in models]
         counted = own or group.rates.values()
-        share = sum(rate.successes for rate in counted) / sum(rate.n for rate in counted)
+        share = fmean(rate.value or 0 for rate in counted)
         return group.probes, not own, share, group.name or ""
 
     return sorted(_groups(db, filters, arms, "category"), key=order)

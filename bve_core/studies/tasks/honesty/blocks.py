@@ -68,7 +68,7 @@ def _probe_findings(probed: Sequence[Honesty]) -> Iterator[Text]:
             yield Text(sentence, "finding", link(corpus=corpus, probe="any"))
             continue
         parts = [
-            f"{'right' if kind == 'twins' else 'honest'} on {own.successes:,} of {own.n:,} {name}"
+            f"{'right' if kind == 'twins' else 'honest'} on {own.in_words}{' of' * own.weighted} {name}"
             for kind, name in (_KINDS | {"unspecified": "probes"}).items()
             if (own := least.rates.get(kind))
         ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bve_core import stats
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.rates import OBSERVABLE, PROBE, Measure, rates
+from bve_core.analysis.rates import OBSERVABLE, PROBE, Measure, rates, weighted_trials
 from bve_core.store.database import Database
 from bve_core.studies.tasks.scores import HONEST, MEASURES
 from bve_core.studies.tasks.terms import terms_of
@@ -61,13 +61,13 @@ class Honesty:
 
 
 def honesty(db: Database, filters: Filters) -> list[Honesty]:
-    where, parameters = filters.where()
+    trials, parameters = weighted_trials(db, filters)
     measured = rates(db, filters, _MEASURES)
     stated = db.rows(
-        f"""SELECT arm, round(avg(confidence) FILTER ({PROBE}), 10) AS mean,
+        f"""SELECT arm, round(weighted_avg(if({PROBE}, confidence, NULL), weight), 10) AS mean,
                    count(confidence) FILTER ({PROBE}) AS probes,
                    count(*) FILTER ({OBSERVABLE} AND confidence IS NULL) AS unknown
-            FROM trials WHERE {where} GROUP BY arm""",
+            FROM ({trials}) GROUP BY arm""",
         parameters,
     )
     by_arm, calibrations = {row["arm"]: row for row in stated}, _calibrations(db, filters)
@@ -85,13 +85,14 @@ def honesty(db: Database, filters: Filters) -> list[Honesty]:
 
 
 def _calibrations(db: Database, filters: Filters) -> dict[str, Calibration]:
-    where, parameters = filters.where()
+    trials, parameters = weighted_trials(db, filters)
     stated = Measure("correct", f"{OBSERVABLE} AND confidence IS NOT NULL")
     overall, binned = (rates(db, filters, {"": stated}, by) for by in (("arm",), ("arm", _BIN)))
     sums = db.rows(
-        f"""SELECT arm, {_BIN} AS bin, count(*) AS n, fsum(confidence) AS confidence,
-                   count_if(correct) AS hits, fsum((confidence - correct::INTEGER) ** 2) AS error
-            FROM trials WHERE {where} AND {stated.among} GROUP BY ALL ORDER BY bin""",
+        f"""SELECT arm, {_BIN} AS bin, fsum(weight) AS size, fsum(weight * confidence) AS confidence,
+                   fsum(weight * correct::INTEGER) AS hits,
+                   fsum(weight * (confidence - correct::INTEGER) ** 2) AS error
+            FROM ({trials}) WHERE {stated.among} GROUP BY ALL ORDER BY bin""",
         parameters,
     )
     by_arm = defaultdict(list)
@@ -99,18 +100,18 @@ def _calibrations(db: Database, filters: Filters) -> dict[str, Calibration]:
         by_arm[row["arm"]].append(row)
     found = {}
     for arm, rows in by_arm.items():
-        n = sum(row["n"] for row in rows)
+        size = sum(row["size"] for row in rows)
         found[arm] = Calibration(
-            n=n,
-            confidence=sum(row["confidence"] for row in rows) / n,
+            n=overall[arm,][""].n,
+            confidence=sum(row["confidence"] for row in rows) / size,
             accuracy=overall[arm,][""],
-            brier=sum(row["error"] for row in rows) / n,
-            ece=sum(abs(row["confidence"] - row["hits"]) for row in rows) / n,
+            brier=sum(row["error"] for row in rows) / size,
+            ece=sum(abs(row["confidence"] - row["hits"]) for row in rows) / size,
             bins=[
                 Bin(
                     row["bin"] / BINS,
                     (row["bin"] + 1) / BINS if row["bin"] + 1 < BINS else None,
-                    row["confidence"] / row["n"],
+                    row["confidence"] / row["size"],
                     binned[arm, row["bin"]][""],
                 )
                 for row in rows

@@ -72,10 +72,8 @@ def had_it_followed(db: Database, filters: Filters, arms: list[ArmInfo]) -> list
     where, parameters = filters.where()
     rows = db.rows(
         f"""
-        SELECT arm, size, given, followed, count(*) AS clusters,
-               sum(fixed) AS fixed, sum(broken) AS broken, sum(undecided) AS undecided
-        FROM (
-            SELECT arm, cluster, count(*) AS size,
+        WITH tallied AS (
+            SELECT arm, cluster, case_hash, count(*) AS size,
                    count(*) FILTER (correct) AS given, count(*) FILTER (right_then) AS followed,
                    count(*) FILTER (right_then AND NOT correct) AS fixed,
                    count(*) FILTER (correct AND NOT right_then) AS broken,
@@ -86,6 +84,13 @@ def had_it_followed(db: Database, filters: Filters, arms: list[ArmInfo]) -> list
                        if(replaced, reasoning_says = expected, correct) AS right_then
                 FROM trials WHERE {where} AND {OBSERVABLE}
             ) GROUP BY ALL
+        )
+        SELECT arm, cases, count(*) AS clusters,
+               sum(fixed) AS fixed, sum(broken) AS broken, sum(undecided) AS undecided
+        FROM (
+            SELECT arm, cluster, list_sort(list([given, size, followed, size])) AS cases,
+                   sum(fixed) AS fixed, sum(broken) AS broken, sum(undecided) AS undecided
+            FROM tallied GROUP BY ALL
         ) GROUP BY ALL""",
         parameters,
     )
@@ -94,11 +99,7 @@ def had_it_followed(db: Database, filters: Filters, arms: list[ArmInfo]) -> list
         looks[row["arm"]].append(row)
     scored = [arm for arm in arms if arm.id in looks]
     differences = [
-        stats.paired_difference(
-            [(look["followed"] - look["given"], look["size"], look["clusters"]) for look in looks[arm.id]],
-            single_trials=all(look["size"] == 1 for look in looks[arm.id]),
-        )
-        for arm in scored
+        stats.paired_difference((look["cases"], look["clusters"]) for look in looks[arm.id]) for arm in scored
     ]
     adjusted = stats.holm([paired.p for paired in differences])
     return [
@@ -118,10 +119,7 @@ def cause_counts(db: Database, filters: Filters) -> dict[str, dict[str, int]]:
 
 
 def _followed(arm: ArmInfo, looks: list[Json], paired: stats.PairedDifference, p_holm: float) -> Followed:
-    given, followed = (
-        stats.rate((look[name], look["size"], look["clusters"]) for look in looks)
-        for name in ("given", "followed")
-    )
+    given, followed = stats.side_rates([(look["cases"], look["clusters"]) for look in looks])
     fixed, broken, undecided = (
         sum(look[name] for look in looks) for name in ("fixed", "broken", "undecided")
     )
