@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bve_core.analysis import compare as comparing
-from bve_core.analysis.filters import Filters, damage, select
+from bve_core.analysis.filters import Filters, check_values, damage, select
 from bve_core.analysis.trial_records import trial_batches
 from bve_core.analysis.trials import TrialQuery
 from bve_core.errors import InputError
@@ -167,6 +167,7 @@ def _chart(kind: str, db: Database, filters: Filters, a: str | None, b: str | No
 
 
 def _comparisons(db: Database, filters: Filters, a: str | None, b: str | None) -> list[comparing.Comparison]:
+    check_values(db, filters.but(modes=tuple(filter(None, (a, b)))))
     if compared := comparing.compare_modes(db, filters, a, b):
         return compared
     raise InputError("Nothing to compare: no selected model has two modes with the same cases and settings.")

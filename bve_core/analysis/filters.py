@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any
 
 from bve_core.errors import InputError
@@ -17,6 +18,7 @@ _COLUMNS = {
     "runs": "run_id",
     "arms": "arm",
 }
+_MOST_OFFERED = 8
 
 
 @dataclass(frozen=True)
@@ -103,4 +105,23 @@ def select(
         if not found:
             raise InputError(f"The {study} study has no run named {run!r}.")
         run_ids += found
-    return Filters(study, tuple(corpora), tuple(models), tuple(modes), tuple(categories), runs=tuple(run_ids))
+    filters = Filters(
+        study, tuple(corpora), tuple(models), tuple(modes), tuple(categories), runs=tuple(run_ids)
+    )
+    check_values(db, filters)
+    where, parameters = filters.where()
+    narrowed = corpora or models or modes or categories
+    if narrowed and not db.rows(f"SELECT 1 FROM trials WHERE {where} LIMIT 1", parameters):
+        raise InputError(f"No trial that counts matches all of the filters ({describe(db, filters)}).")
+    return filters
+
+
+def check_values(db: Database, filters: Filters) -> None:
+    """Refuses a value that no trial has, which would otherwise pass for an empty result."""
+    for field, column in _COLUMNS.items():
+        for value in getattr(filters, field) if field not in ("runs", "arms") else ():
+            if value not in (known := choices(db, filters.study)[field]):
+                nearest = get_close_matches(value, known, _MOST_OFFERED, cutoff=0)
+                more = f" and {len(known) - len(nearest):,} more" * (len(known) > len(nearest))
+                offer = f" It has {', '.join(nearest)}{more}." * bool(known)
+                raise InputError(f"The {filters.study} study has no {column} named {value!r}.{offer}")

@@ -11,6 +11,7 @@ from bve_core.terminal import options
 
 if TYPE_CHECKING:
     from bve_core.analysis.compare import Comparison
+    from bve_core.store.database import Database
 
 REGRESSION_EXIT = 3
 
@@ -55,7 +56,8 @@ def compare(
     fail_on_regression: Annotated[
         bool,
         typer.Option(
-            "--fail-on-regression", help="Exit 3 on a significant loss, and 2 if there is nothing to compare."
+            "--fail-on-regression",
+            help="Exit 3 on a significant loss, and 2 if there is too little to compare.",
         ),
     ] = False,
     corpus: options.CorpusFilter = None,
@@ -66,7 +68,7 @@ def compare(
     """Compare two modes of each model, case by case."""
     from bve_core.analysis.compare import as_json as comparison_json
     from bve_core.analysis.compare import mode_comparisons, with_holm
-    from bve_core.analysis.filters import select
+    from bve_core.analysis.filters import check_values, select
     from bve_core.analysis.sides import run_comparisons
 
     if against and (a or b):
@@ -78,6 +80,7 @@ def compare(
             raise InputError(f"Several runs are named {against!r}. Give one's id: {', '.join(baseline)}.")
         attempted = run_comparisons(db, filters, baseline[0])
     else:
+        check_values(db, filters.but(modes=tuple(filter(None, (a, b)))))
         attempted = mode_comparisons(db, filters, a, b)
     tested = with_holm(attempted)
     if as_json:
@@ -97,7 +100,7 @@ def compare(
     for gap in gaps:
         typer.echo(gap, err=True)
     if fail_on_regression:
-        _gate(tested, complete=not gaps)
+        _gate(db, tested, complete=not gaps)
 
 
 def _sentences(comparison: "Comparison", study: str) -> str:
@@ -107,11 +110,21 @@ def _sentences(comparison: "Comparison", study: str) -> str:
     return f"{finding(comparison, wording)}\n{method_note(comparison, wording)}".strip()
 
 
-def _gate(tested: "list[Comparison]", *, complete: bool) -> None:
-    if regressions := [comparison for comparison in tested if comparison.is_regression]:
-        for comparison in regressions:
-            typer.echo(f"Significant regression: {comparison.a.label} → {comparison.b.label}.", err=True)
+def _gate(db: "Database", tested: "list[Comparison]", *, complete: bool) -> None:
+    from bve_core.analysis.gate import is_of_examples, regression, shortfall
+    from bve_core.reporting.findings import explanation
+
+    own = [comparison for comparison in tested if not is_of_examples(db, comparison)]
+    if regressions := [found for comparison in own if (found := regression(db, comparison))]:
+        for c in regressions:
+            typer.echo(f"Significant regression: {c.a.label} → {c.b.label}{explanation(c, ', ')}.", err=True)
         raise typer.Exit(REGRESSION_EXIT)
     if not complete:
         raise InputError("--fail-on-regression cannot pass on a comparison that could not be made.")
-    typer.echo(f"No significant regression. Comparisons made: {len(tested)}.", err=True)
+    if not own:
+        raise InputError(
+            "--fail-on-regression cannot pass on the shipped examples. Run your own cases first."
+        )
+    if lacking := dict.fromkeys(filter(None, (shortfall(db, comparison) for comparison in own))):
+        raise InputError("\n".join(["--fail-on-regression cannot pass on so little.", *lacking]))
+    typer.echo(f"No significant regression. Comparisons made: {len(own)}.", err=True)

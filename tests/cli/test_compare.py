@@ -2,10 +2,14 @@ import json
 
 import pytest
 
+from bve_core import api, config
 from bve_core.analysis.filters import Filters
+from bve_core.errors import InputError
 from bve_core.reporting import compare
 from bve_core.store.database import Database
+from bve_core.store.results import Results
 from support.comparisons import Bench
+from support.corpus import answer_lines
 from support.server import Scripted, answer
 
 
@@ -54,6 +58,64 @@ def test_a_model_whose_mode_only_failed_does_not_pass_behind_another(bve, bench,
     assert "no scored case in common" in bve("compare", "--fail-on-regression", code=2).err
 
 
+def test_the_gate_does_not_pass_on_the_examples(bve, bench, results, monkeypatch, tmp_path):
+    bench.add("shipped", free="++++++++", sgr="++++++++")
+    bench.add("shipped too", "worse", free="++++++++", sgr="--------")
+    (results / "bve.duckdb").unlink(missing_ok=True)
+    examples = (results / "runs").rename(tmp_path / "examples")
+    monkeypatch.setattr(config, "examples_folder", lambda: examples)
+    assert "the shipped examples" in bve("compare", "--fail-on-regression", code=2).err
+    bench.add("own", "mine", free="++++++++", sgr="+++++++-")
+    assert "Comparisons made: 1" in bve("compare", "--fail-on-regression").err
+
+
+@pytest.mark.parametrize("status", ["failed", "pending"])
+def test_the_gate_does_not_pass_on_an_unfinished_run(bve, bench, server, quick_retries, status):
+    server.script = lambda request: answer("ship")
+    plan = ["--cases", bench.folder, "--mode", "free", "--mode", "sgr"]
+    run(bve, server, *plan, "--name", "earlier", "--repeats", 5)
+    bve("compare", "--fail-on-regression")
+    if status == "failed":
+        server.script = lambda request: (
+            answer("ship") if "Layout 0." in request.prompt else Scripted("Down.", status=500)
+        )
+    run(bve, server, *plan, "--name", "tonight", "--concurrency", 1, code=int(status == "failed"))
+    if status == "pending":
+        journal = Results.default().get("tonight").path
+        lines = journal.read_text().splitlines(keepends=True)
+        journal.write_text("".join(lines[: len(lines) // 2]))
+    for arguments in ([], ["--run", "tonight"], ["--against", "earlier"]):
+        said = bve("compare", "--fail-on-regression", *arguments, code=2).err
+        assert "Run tonight is unfinished" in said and status in said
+
+
+def test_the_gate_does_not_pass_on_a_sliver_of_shared_cases(bve, bench):
+    lines = answer_lines(["ship"] * 8, "m", "free")[:5] + answer_lines(["ship"] * 8, "m", "sgr")[4:]
+    bench.add_lines("one", lines)
+    assert "only 1 of 4 cases" in bve("compare", "--fail-on-regression", code=2).err
+
+
+def test_replies_without_an_answer_do_not_pass_the_gate(bve, bench):
+    bench.add("one", "cut", free="++++++++", sgr="tttttt++")
+    said = bve("compare", "--fail-on-regression", code=3).err
+    assert "cut · sgr, from truncated replies." in said
+    bench.add("two", "mute", free="mmmmmmmm", sgr="mmmmmmmm")
+    assert "8 of 8 replies" in bve("compare", "--fail-on-regression", "--model", "mute", code=2).err
+    bve("compare", "--fail-on-regression", "--model", "cut", "--a", "sgr", "--b", "free")
+
+
+def test_a_filter_that_matches_nothing_is_named(bve, bench, tmp_path):
+    bench.add("one", free="++", sgr="++")
+    bench.add("two", "other", free="++")
+    for command in (["report"], ["compare"], ["export", tmp_path / "out"]):
+        assert "no category named 'nosuch'" in bve(*command, "--trap", "nosuch", code=2).err
+    assert "no mode named 'sg'. It has sgr, free." in bve("compare", "--b", "sg", code=2).err
+    assert "(model: other; mode: sgr)" in bve("report", "--model", "other", "--mode", "sgr", code=2).err
+    for function in (api.report, api.compare, api.trials):
+        with pytest.raises(InputError, match="no category named 'nosuch'"):
+            function(category="nosuch")
+
+
 def test_runs_are_compared_against_a_baseline(bve, bench):
     bench.add("old", free="++++++++")
     bve("compare", "--against", "old", "--fail-on-regression", code=2)
@@ -62,6 +124,14 @@ def test_runs_are_compared_against_a_baseline(bve, bench):
     assert (row["a_run"], row["b_run"], row["broken"], row["difference"]) == ("old", "new", 7, -7 / 8)
     bve("compare", "--against", "new", "--run", "old", "--fail-on-regression")
     bve("compare", "--against", "old", "--a", "free", code=2)
+
+
+def test_good_nights_do_not_hide_a_bad_one(bve, bench):
+    bench.add("release", free="++++++++")
+    bench.add("earlier", free=" ".join(["++++++++"] * 5))
+    bench.add("tonight", free="-------+")
+    outcome = bve("compare", "--json", "--against", "release", "--fail-on-regression", code=3)
+    assert not outcome.json()[0]["significant"] and "→ m · free in run tonight." in outcome.err
 
 
 def test_other_modes_are_printed_only_where_free_and_sgr_are_no_pair(bve, server, tmp_path):

@@ -66,7 +66,7 @@ def test_the_markdown_report_has_its_images(bve, out):
         (["--view", "os"], "Choose from overview"),
         (["--view", "code"], "No trials of the code study"),
         (["--view", "markers", "--study", "code"], "shows the markers study"),
-        (["--model", "nobody"], "nothing to export"),
+        (["--model", "nobody"], "no model named 'nobody'"),
     ],
 )
 def test_bad_input_is_named_and_writes_nothing(bve, out, no_chrome, flags, message):

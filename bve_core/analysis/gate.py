@@ -1,0 +1,52 @@
+"""What `--fail-on-regression` asks: was anything lost, and is there enough to say that nothing was?"""
+
+from dataclasses import replace
+
+from bve_core.analysis.arms import list_arms
+from bve_core.analysis.compare import Comparison, Side, compare
+from bve_core.analysis.holes import LARGE_HOLE
+from bve_core.analysis.trials import provenance
+from bve_core.records import UNSCORED
+from bve_core.store.database import Database
+
+
+def is_of_examples(db: Database, comparison: Comparison) -> bool:
+    """The side that is measured was shipped with the product."""
+    return all(run["example"] for run in provenance(db, comparison.b.filters))
+
+
+def regression(db: Database, comparison: Comparison) -> Comparison | None:
+    """Its significant loss or, where several runs are set against a baseline, that of the newest alone."""
+    if comparison.is_regression:
+        return comparison
+    b = comparison.b
+    *earlier, newest = provenance(db, b.filters)
+    if not (b.run and earlier):
+        return None
+    filters = b.filters.but(runs=(newest["run_id"],))
+    alone = compare(db, comparison.a, replace(b, filters=filters, run=newest["name"]))
+    return alone if alone.is_regression else None
+
+
+def shortfall(db: Database, comparison: Comparison) -> str | None:
+    """Why a comparison that shows no loss is no assurance, if it is none."""
+    a, b = comparison.a, comparison.b
+    for side in (b, a):
+        # Earlier runs are pooled with the newest, and would hide that it did not finish.
+        newest = provenance(db, side.filters)[-1]
+        [arm] = list_arms(db, side.filters.but(runs=(newest["run_id"],)))
+        if sum(arm.counts[status] for status in UNSCORED) > LARGE_HOLE * arm.planned:
+            return f"Run {newest['name']} is unfinished for {side.arm.label}: {arm.counts_text}. Resume it."
+    planned = min(_planned_cases(db, side) for side in (a, b))
+    if 2 * comparison.n < planned:
+        return f"{a.label} and {b.label} have only {comparison.n:,} of {planned:,} cases scored in common."
+    replies = comparison.statuses_b
+    if 2 * replies.without_answer > replies.replies:
+        return f"In {b.label}, {replies.without_answer:,} of {replies.replies:,} replies give no answer."
+    return None
+
+
+def _planned_cases(db: Database, side: Side) -> int:
+    where, parameters = side.filters.where()
+    sql = f"SELECT count(DISTINCT case_hash) AS cases FROM trials WHERE {where} AND probe IS NULL"
+    return db.rows(sql, parameters)[0]["cases"]
