@@ -7,7 +7,7 @@ from types import MappingProxyType
 from bve_core.answers.choice import ChoiceKind
 from bve_core.answers.kind import AnswerKind
 from bve_core.answers.label import LabelKind
-from bve_core.answers.number import NumberKind
+from bve_core.answers.number import NumberKind, read_tolerance
 from bve_core.answers.text import TextKind
 from bve_core.records import AnswerRules, CorpusInfo
 
@@ -29,7 +29,7 @@ def check_rules(rules: AnswerRules) -> None:
     """Raises ValueError with words for the user."""
     if rules.tolerance is not None and rules.kind != "number":
         raise ValueError(f"a tolerance is for numbers, and these answers are of the kind {rules.kind}")
-    NumberKind(rules.tolerance)
+    read_tolerance(rules.tolerance or "0")
     try:
         re.compile(rules.extract or "")
     except (re.error, OverflowError) as error:

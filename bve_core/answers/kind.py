@@ -3,9 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
+from bve_core.answers.sentences import Span, trimmed
 from bve_core.records import KindName
-
-Span = tuple[int, int]
 
 
 class Found(NamedTuple):
@@ -14,12 +13,17 @@ class Found(NamedTuple):
     verdict: str
     span: Span
 
-    def shifted(self, by: int) -> "Found":
-        return Found(self.verdict, (self.span[0] + by, self.span[1] + by))
+
+def shifted(found: Found | None, by: int) -> Found | None:
+    return found and Found(found.verdict, (found.span[0] + by, found.span[1] + by))
 
 
 class AnswerKind(ABC):
+    """The finding methods differ in how much the place itself says that an answer stands there."""
+
     name: ClassVar[KindName]
+    nouns: ClassVar[tuple[str, ...]] = ("answer", "verdict")
+    """What a reply calls its answer."""
 
     @abstractmethod
     def canonical(self, written: str) -> str | None:
@@ -29,26 +33,30 @@ class AnswerKind(ABC):
         """Both are stored spellings."""
         return given == expected
 
+    def whole(self, text: str) -> Found | None:
+        verdict = self.canonical(text)
+        return None if verdict is None else Found(verdict, trimmed(text))
+
     def in_field(self, value: str) -> Found | None:
-        """The answer in a value that holds nothing else, such as a JSON field or a box."""
-        return self.whole(value) or self.announced(value)
+        """In a place that holds nothing but the answer, such as a JSON field or a box."""
+        return self.whole(value)
 
     @abstractmethod
     def announced(self, line: str) -> Found | None:
-        """The answer in the rest of the line that follows words such as "the answer is"."""
+        """At the start of what follows words such as "the answer is"."""
 
-    @abstractmethod
-    def unannounced(self, text: str) -> Found | None:
-        """The answer of a reply that has no such words."""
+    def bare(self, reply: str) -> Found | None:
+        """A reply that is nothing but the answer."""
+        return self.alone(reply) if "\n" not in reply.strip() else None
 
-    def whole(self, text: str) -> Found | None:
-        verdict = self.canonical(text)
-        return None if verdict is None else Found(verdict, trimmed(text, 0, len(text)))
+    def alone(self, line: str) -> Found | None:
+        """A line of a longer reply that is nothing but the answer."""
+        return self.whole(line)
 
+    def opening(self, line: str) -> Found | None:
+        """At the start of a reply that goes on to explain."""
+        return self.alone(line)
 
-def trimmed(text: str, start: int, end: int) -> Span:
-    """Without the space, emphasis and full stop around it."""
-    part = text[start:end]
-    core = part.strip().lstrip('*`"“ ').rstrip('*`"”. ') or part.strip()
-    start += part.find(core)
-    return start, start + len(core)
+    def concluded(self, sentence: str) -> Found | None:
+        """In the sentence that closes a complete reply."""
+        return None

@@ -5,7 +5,20 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12, "k": 3, "K": 3, "M": 6}
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
+    word: 10 * value for value, word in enumerate(_TENS.split(), 2)
+}
+_IN_WORDS = re.compile(
+    rf"(?:({_TENS.replace(' ', '|')})[- ])?({'|'.join(_WORDS)})\b"
+    r"(?![- ](?:hundred|thousand|[mb]illion|half|third|quarter|fourth|fifth|and|or|of|point)|-)",
+    re.IGNORECASE,
+)
 _MINUS = "-−–﹣－"
 _GROUP = r"(?:,\\!|\{,\}|\\,|[,\u00a0\u2009\u202f ])"
 _DECIMAL = (
@@ -13,8 +26,10 @@ _DECIMAL = (
 )
 _PLAIN = rf"[{_MINUS}]?\d{{1,60}}(?:\.\d{{1,60}})?"
 _NUMERAL = re.compile(
-    rf"""(?<![\w.^])(?<!\^\{{)
-    (?P<sign>(?<![)%])[{_MINUS}]|(?:minus|negative)[ ])?(?:\\?[$€£¥₹][ ]?(?P<late_sign>[{_MINUS}])?)?
+    rf"""(?=[{_MINUS}\d.$€£¥₹\\mn])
+    (?<![A-Za-z\d_.^])(?<!\^\{{)(?<![\^][-−])(?<!\^\{{[-−])
+    (?P<sign>(?<![)%])[{_MINUS}]|(?:minus|negative)[ ])?
+    (?P<currency>\\?[$€£¥₹][ ]?(?P<late_sign>[{_MINUS}])?)?
     (?:
         (?:(?P<units>\d{{1,60}})[ ]?)?\\[dt]?frac
             (?:\{{[ ]?(?P<over>{_PLAIN})[ ]?\}}|(?P<over_digit>\d))
@@ -26,7 +41,7 @@ _NUMERAL = re.compile(
           | [ ]?(?:[x×*·]|\\times|\\cdot)[ ]?10\^[{{(]?(?P<power>[+{_MINUS}]?\d++)[}})]?
         )?
     )
-    (?:[ ](?P<scale>{"|".join(_SCALES)})\b)?
+    (?:[ ]?(?P<scale>hundred|thousand|[mb]illion|trillion|(?<![ ])(?:k|(?(currency)[KM]|(?!))))\b)?
     (?P<more>(?:[.,:/]\d++)++|[ ]?(?:\\sqrt|\\pi\b|[√π])|\^(?!\{{?\\circ)|[²³½⅓⅔¼¾])?""",
     re.VERBOSE,
 )
@@ -44,9 +59,19 @@ def numerals(text: str) -> Iterator[Numeral]:
     return (Numeral(_value(found), *found.span()) for found in _NUMERAL.finditer(text))
 
 
+def in_words(text: str, position: int) -> Numeral | None:
+    """A whole number below a hundred that is spelled out at this position."""
+    found = _IN_WORDS.match(text, position)
+    if not found:
+        return None
+    return Numeral(Fraction(sum(_WORDS.get(word.lower(), 0) for word in found.groups(""))), *found.span())
+
+
 def _value(found: re.Match[str]) -> Fraction | None:
     if found["more"] or len(found[0]) > _MOST_DIGITS:
         return None
+    if found[0].isdecimal():
+        return Fraction(int(found[0]))
     divisor = _exact(found["divisor"] or found["under"] or found["under_digit"] or "1")
     exponent = int(_exact(found["exponent"] or found["power"] or "0")) + _SCALES.get(found["scale"], 0)
     if not divisor or abs(exponent) > _MOST_DIGITS:
@@ -62,9 +87,11 @@ def _exact(digits: str) -> Fraction:
 
 def spelled(value: Fraction) -> str:
     """A plain decimal where one is exact, else a fraction in its lowest terms."""
+    if value.denominator == 1:
+        return str(value.numerator)
     places = value.denominator.bit_length()
     scaled, rest = divmod(abs(value.numerator) * 10**places, value.denominator)
     if rest:
         return str(value)
     digits = str(scaled).zfill(places + 1)
-    return f"{'-' if value < 0 else ''}{digits[:-places]}.{digits[-places:]}".rstrip("0").rstrip(".")
+    return f"{'-' if value < 0 else ''}{digits[:-places]}.{digits[-places:]}".rstrip("0")

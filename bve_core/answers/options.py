@@ -4,48 +4,60 @@ import ast
 import json
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from string import ascii_uppercase
 from typing import Any
 
+from bve_core.answers.sentences import line_end
+
 _MARK = re.compile(r"(?<!\S)\*{0,2}(?:\(([A-Za-z])\)|([A-Za-z])([.):]))\*{0,2}(?!\S)")
+_SECOND_LINE = re.compile(r"[\s*-]{1,12}\(?[Bb][.):]")
+_BEFORE_NEXT = re.compile(r"(?:\n[ \t]{0,8}[-*] |[,;] ?)\Z")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 _ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=[^)]*)?\)", re.DOTALL)
 
 
 def options_in(text: str) -> dict[str, str]:
     """The last list that is lettered from A, since a few-shot prompt ends with its own question."""
-    lists: list[list[re.Match[str]]] = []
-    growing: dict[tuple[str | None, bool, bool], list[re.Match[str]]] = {}
-    for mark in _MARK.finditer(text):
-        letter, on_own_line = mark[1] or mark[2], _starts_line(text, mark.start())
-        style = (mark[3], letter.isupper())
-        if letter in "Aa":
-            lists.append([mark])
-            growing[*style, on_own_line] = lists[-1]
+    for marks in reversed(_lists(text)):
+        if len(marks) == 1 and not _is_headed(text, marks[0]):
             continue
-        # A mark inside a line continues a list of lines only until that list has a second line.
-        for marks in (growing.get((*style, on_own_line)), growing.get((*style, not on_own_line))):
-            follows = marks and ord(letter.upper()) - ord("A") == len(marks)
-            if (
-                marks
-                and follows
-                and (on_own_line or not _is_lines(text, marks[:2], text.find("\n", mark.end())))
-            ):
-                marks.append(mark)
-                break
-    marks = next((marks for marks in reversed(lists) if len(marks) > 1 or _is_headed(text, marks[0])), [])
-    ends = [mark.start() for mark in marks[1:]] + [len(text)] * bool(marks)
-    texts = [text[mark.end() : end].strip() for mark, end in zip(marks, ends, strict=True)]
-    return _from_a([*texts[:-1], *(last.partition("\n")[0] for last in texts[-1:])], strip=" ,;\r")
+        texts = [
+            _BEFORE_NEXT.sub("", text[mark.end() : following.start()]) for mark, following in pairwise(marks)
+        ]
+        # "Reply with (A) or (B)" only mentions them.
+        is_mention = {part.strip() for part in texts} <= {"", "or", "and"}
+        if _starts_line(text, marks[-1]) or not is_mention:
+            return _from_a([*texts, text[marks[-1].end() :].lstrip(" ").partition("\n")[0]])
+    return {}
 
 
-def _starts_line(text: str, position: int) -> bool:
-    before = text[max(position - 12, 0) : position].rstrip(" \t-*")
-    return before.endswith("\n") or (not before and position <= 12)
+def _lists(text: str) -> list[list[re.Match[str]]]:
+    """Runs of marks in one style. In a list of lines, a mark inside a line is part of an option."""
+    lists: list[list[re.Match[str]]] = []
+    growing: dict[tuple[str | None, bool], list[re.Match[str]]] = {}
+    option_line_ends = 0
+    for mark in _MARK.finditer(text):
+        letter, starts_line = mark[1] or mark[2], _starts_line(text, mark)
+        style = (mark[3], letter.isupper())
+        marks = growing.get(style, [])
+        if not starts_line and mark.start() < option_line_ends:
+            continue
+        if letter in "Aa":
+            growing[style] = [mark]
+            lists.append(growing[style])
+            if starts_line and _SECOND_LINE.match(text, line_end(text, mark.end())):
+                option_line_ends = line_end(text, mark.end())
+        elif ord(letter.upper()) - ord("A") == len(marks):
+            marks.append(mark)
+            if starts_line:
+                option_line_ends = line_end(text, mark.end())
+    return lists
 
 
-def _is_lines(text: str, marks: list[re.Match[str]], _end: int) -> bool:
-    return len(marks) > 1 and _starts_line(text, marks[1].start())
+def _starts_line(text: str, mark: re.Match[str]) -> bool:
+    before = text[max(mark.start() - 12, 0) : mark.start()].rstrip(" \t-*")
+    return before.endswith("\n") or (not before and mark.start() <= 12)
 
 
 def _is_headed(text: str, mark: re.Match[str]) -> bool:
@@ -92,10 +104,9 @@ def _structure(cell: str) -> Any:
     elif re.fullmatch(r"\[[-+\d.e\s]+\]", cell):
         return cell[1:-1].split()
     try:
-        value = ast.literal_eval(_ARRAY.sub(r"\1", cell))
+        return ast.literal_eval(_ARRAY.sub(r"\1", cell))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return None
-    return value
 
 
 def _as_text(value: Any) -> str:
@@ -111,8 +122,8 @@ def _without_own_letters(texts: list[str]) -> dict[str, str]:
     return _from_a(mark.string[mark.end() :] for mark in marks if mark) if all(marks) else options
 
 
-def _from_a(texts: Iterable[str], strip: str = "") -> dict[str, str]:
-    listed = [text.strip().strip(strip) for text in texts]
+def _from_a(texts: Iterable[str]) -> dict[str, str]:
+    listed = [text.strip() for text in texts]
     if len(listed) > len(ascii_uppercase):
         raise ValueError(f"there are {len(listed)} options, and only 26 letters")
     return dict(zip(ascii_uppercase, listed, strict=False))

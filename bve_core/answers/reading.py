@@ -1,32 +1,30 @@
-"""Reading a verdict out of a reply, tolerantly but never by substring."""
+"""Reading a reply: whether it answers, with what, and where."""
 
-import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from bve_core.answers.kind import AnswerKind, Span
-from bve_core.answers.label import LabelKind, match_label
-from bve_core.answers.replies import after_objects, ends_abruptly, json_objects, split_thinking
-from bve_core.records import Json, Labels, Reply, Status
+from bve_core.answers.fields import Answer, json_answer, prose_answer
+from bve_core.answers.kind import AnswerKind, shifted
+from bve_core.answers.label import LabelKind
+from bve_core.answers.replies import has_open_object, parts_of, placed_objects, turn_end
+from bve_core.answers.statements import last_statement
+from bve_core.answers.unannounced import bare_answer, breaks_off, unannounced
+from bve_core.records import Labels, Reply, Status
 
-_FIELDS = ("verdict", "mechanism", "confidence", "rationale")
-_ASIDE = re.compile(r" \(| because | [—–-] |\. ")
-_CONFIDENCE = re.compile(r"(\d+(?:[.,]\d+)?|\.\d+)\s*(%|/\s*(?:100|10))?")
+__all__ = ["Answer", "ReadReply", "read_reply"]
 
-
-@dataclass(frozen=True)
-class Answer:
-    verdict: str | None = None
-    mechanism: str | None = None
-    confidence: float | None = None
-    rationale: str = ""
-    checks: dict[str, str] = field(default_factory=dict)
-    out_of_order: bool = False
-    """The verdict was written before one of the checks."""
-    span: Span | None = None
-    """Where in the reply's text the verdict was read."""
+_NEXT_QUESTION = re.compile(
+    r"(?:\n[ \t#*]{0,8}|\. {1,2}|\A[ \t#*]{0,8})"
+    r"(?:(?:Q|Question|QUESTION|Problem)(?P<numbered> ?\d{1,3})?\**:|(?:Human|User):|\[Question\]"
+    # After a few-shot prompt, some models go over the answers to its examples too.
+    r"|(?P<recap>(?:Now, )?[Ll]et's[^\n]{0,24}(?:all (?:of )?the answers|(?:所有|以上).{0,6}答案)))"
+)
+_ITS_OWN_ANSWER = re.compile(r"\n(?:A|Answer|Solution|Assistant):")
+_LEAD_IN = re.compile(r"\s*(?:(?:Sure|Okay|OK|Certainly|Let|Here|To |#|\*\*)[^\n]*\s*)?|.*:\**\s*", re.DOTALL)
+_ONLY_BRACE_MISSING = re.compile(r',\s*"(?:final_)?answer"\s*:\s*"[^"\n]+"[\s`]*\Z')
+_MOST_QUESTIONS = 5
 
 
 @dataclass(frozen=True)
@@ -39,105 +37,98 @@ class ReadReply:
 def read_reply(
     reply: Reply, kind: AnswerKind, check_names: Sequence[str] = (), extract: str | None = None
 ) -> ReadReply:
-    thinking, text = split_thinking(reply)
-    if reply.finish != "complete":
-        return ReadReply(reply.finish, thinking, Answer())
-    if reply.stop_reason is None and ends_abruptly(reply):
+    """`extract` is the user's pattern, which replaces the search for the answer."""
+    thinking, spoken, start, still_thinking = parts_of(reply)
+    if reply.finish == "refused":
+        return ReadReply("refused", thinking, Answer())
+    text = spoken if reply.from_fields else _own_turn(spoken, kind)
+    # A cut in what a model made up after its turn takes nothing from its answer.
+    moved_on = len(text) < len(spoken)
+    if reply.finish == "truncated" and not moved_on:
         return ReadReply("truncated", thinking, Answer())
-    answer = read_answer(text, kind._labels, check_names) if isinstance(kind, LabelKind) else Answer()
-    if answer.verdict is None:
-        pattern = extract or r"""(?i)answer(?: is|"?:)\s*"?([^"\n]*)"""
-        last = [*re.finditer(pattern, text)][-1:]
-        group = min(last[0].re.groups, 1) if last else 0
-        if found := kind.announced(last[0][group] or "") if last else kind.unannounced(text):
-            span = found.shifted(reply.text.rfind(text) + (last[0].start(group) if last else 0)).span
-            answer = Answer(found.verdict, rationale=text[: last[0].start()] if last else "", span=span)
-    return ReadReply("malformed" if answer.verdict is None else "answered", thinking, answer)
+    may_be_cut = reply.stop_reason is None and not moved_on and not reply.from_fields
+    if may_be_cut and (
+        still_thinking or (has_open_object(text) and not _ONLY_BRACE_MISSING.search(text[-300:]))
+    ):
+        return ReadReply("truncated", thinking, Answer())
 
-
-def read_confidence(value: Any) -> float | None:
-    found = _CONFIDENCE.fullmatch(str(value).strip(" \t\n*`'\",").rstrip("."))
-    if not found:
-        return None
-    number, unit = float(found[1].replace(",", ".")), found[2]
-    if unit:
-        number /= 100 if unit == "%" else int(unit.lstrip("/ "))
-    elif number >= 2:
-        number /= 100
-    return round(number, 6) if number <= 1 else None
+    if reply.from_fields:
+        in_json = json_answer(text, placed_objects(text), kind, check_names)
+        answer = in_json[0] if in_json else Answer()
+    else:
+        answer = _find(text, kind, check_names, may_be_cut)
+        if extract:
+            answer = _extracted(text, extract, kind, answer, check_names)
+    if answer.span:
+        return ReadReply("answered", thinking, _moved(answer, start))
+    cut = reply.finish == "truncated" or (may_be_cut and breaks_off(text))
+    return ReadReply("truncated", thinking, Answer()) if cut else ReadReply("malformed", thinking, answer)
 
 
 def read_answer(text: str, labels: Labels, check_names: Sequence[str] = ()) -> Answer:
-    """The last JSON answer counts, but a bare verdict does not displace a fuller one. Then named lines do."""
-    objects = [fields for found in json_objects(text) for fields in _with_verdict(found)]
-    answers = [(fields, _answer(fields, labels, check_names)) for fields in reversed(objects)]
-    if valid := [(fields, answer) for fields, answer in answers if answer.verdict]:
-        return max(valid, key=lambda pair: len(pair[0]) > 1)[1]
-    if bare := match_label(text, labels):
-        return Answer(verdict=bare)
-    prose = after_objects(text) if answers else text
-    named = _answer(_named_lines(prose, labels, check_names), labels, check_names)
-    return answers[0][1] if answers and named.verdict is None else named
+    return _find(text, LabelKind(labels), check_names, may_be_cut=False)
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().casefold())
+def _moved(answer: Answer, by: int) -> Answer:
+    return replace(answer, span=(answer.span[0] + by, answer.span[1] + by)) if answer.span and by else answer
 
 
-def _with_verdict(found: Json, depth: int = 3) -> Iterator[Json]:
-    """Objects that hold a verdict; a wrapped one inherits the fields beside its wrapper."""
-    fields = {_key(name): value for name, value in found.items()}
-    if "verdict" in fields:
-        yield fields
-    elif depth:
-        for name, value in fields.items():
-            if isinstance(value, dict) and name != "checks":
-                for inner in _with_verdict(value, depth - 1):
-                    position = list(fields).index(name)
-                    items = list(fields.items())
-                    yield dict([*items[:position], *inner.items(), *items[position + 1 :]]) | inner
+def _own_turn(text: str, kind: AnswerKind) -> str:
+    """Without the next question that a base model invents. A question that is only repeated stays."""
+    text = text[: turn_end(text)]
+    questions = list(islice(_NEXT_QUESTION.finditer(text), _MOST_QUESTIONS))
+    objects = placed_objects(text) if questions else []
+    for question in questions:
+        before = text[: question.start() + 1]
+        if any(start < question.start() < end for start, end, _ in objects) or has_open_object(before):
+            continue
+        stated = last_statement(before, kind)
+        if stated and stated.firm:
+            return before
+        if question["numbered"] and question["numbered"].strip() == "1":
+            # It numbers the prompt's own questions, and the one that counts is the last.
+            break
+        if question["recap"] or _LEAD_IN.fullmatch(before) or not before.endswith("\n"):
+            continue
+        is_set_apart = before[-4:].replace("\r", "").endswith("\n\n")
+        if bare_answer(before, kind) or (
+            is_set_apart
+            and (_ITS_OWN_ANSWER.search(text, question.end()) or unannounced(before, kind, complete=True))
+        ):
+            return before
+    return text
 
 
-def _named_lines(text: str, labels: Labels, check_names: Sequence[str]) -> Json:
-    """Fields from `Verdict: …` lines, or from JSON too broken to parse. Verdicts that conflict give none."""
-    names = "|".join(re.escape(name).replace("_", "[ _]") for name in (*_FIELDS, *check_names))
-    opening = r"""(?:^[ \t#>*\d.-]{0,12}|[{,][ \t]{0,8}|(?<=[.!] )\**)["']?(?:final )?"""
-    parts = re.split(rf"""{opening}({names})["'*]{{0,3}}[ \t]?:""", text, flags=re.IGNORECASE | re.MULTILINE)
-    fields: Json = {}
-    verdicts: set[str | None] = set()
-    for name, rest in zip(map(_key, parts[1::2]), parts[2::2], strict=True):
-        value = rest.strip(" \t\r\n*`'\",{}")
-        if name in ("verdict", "mechanism", "confidence"):
-            value = re.split(r"""\n|["']\s*[,}]""", value, maxsplit=1)[0]
-        if name == "verdict":
-            label = match_label(value, labels) or match_label(_ASIDE.split(value)[0], labels)
-            # An unreadable verdict after a readable one may be taking it back; before, it is a template.
-            if label or verdicts:
-                verdicts.add(label)
-        fields[name] = value
-    fields["verdict"] = verdicts.pop() if len(verdicts) == 1 else None
-    return fields
+def _find(text: str, kind: AnswerKind, check_names: Sequence[str], may_be_cut: bool) -> Answer:
+    objects = placed_objects(text)
+    if in_json := json_answer(text, objects, kind, check_names):
+        answer, placed = in_json
+        # Past the last answer in JSON, only the model's own plain statement can overrule it.
+        holders = (found for found in reversed(objects) if json_answer(text, [found], kind, ()))
+        start = placed.end if placed is objects[-1] else next(holders).end
+        after = text[start:]
+        later = last_statement(after, kind)
+        if later is None or later.found is None:
+            return answer
+        if answer.verdict and (not later.firm or kind.equal(later.found.verdict, answer.verdict)):
+            return answer
+        return _moved(prose_answer(after, later.found, later.sentence, check_names), start)
+    stated = last_statement(text, kind)
+    if stated is None and not (objects and kind.name != "text"):
+        stated = unannounced(text, kind, complete=not (may_be_cut and breaks_off(text)))
+    found, sentence = stated[:2] if stated else (None, (0, 0))
+    return prose_answer(text, found, sentence, check_names)
 
 
-def _as_text(value: Any) -> str:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return "\n".join(value)
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
-
-
-def _answer(fields: Json, labels: Labels, check_names: Sequence[str]) -> Answer:
-    spelled = {_key(name): name for name in check_names}
-    nested = fields.get("checks")
-    checks = (
-        nested if isinstance(nested, dict) else {name: fields[name] for name in spelled if name in fields}
-    )
-    order = list(fields)
-    after_verdict = order[order.index("verdict") + 1 :]
-    return Answer(
-        verdict=match_label(_as_text(fields["verdict"]), labels),
-        mechanism=_as_text(fields.get("mechanism")).strip()[:80] or None,
-        confidence=read_confidence(fields.get("confidence")),
-        rationale=_as_text(fields.get("rationale") or fields.get("reasoning")),
-        checks={spelled.get(_key(name), name): _as_text(value) for name, value in checks.items()},
-        out_of_order=bool(spelled and checks) and any(name in ("checks", *spelled) for name in after_verdict),
-    )
+def _extracted(
+    text: str, pattern: str, kind: AnswerKind, usual: Answer, check_names: Sequence[str]
+) -> Answer:
+    matches = list(re.finditer(pattern, text, re.MULTILINE))
+    if not matches:
+        return replace(usual, verdict=None, span=None)
+    last = matches[-1]
+    group = next((number for number, part in enumerate(last.groups(), 1) if part is not None), 0)
+    found = shifted(kind.in_field(last[group]), last.start(group))
+    if found and not placed_objects(text):
+        return prose_answer(text, found, last.span(), check_names)
+    return replace(usual, verdict=found and found.verdict, span=found and found.span)

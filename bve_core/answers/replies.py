@@ -1,74 +1,128 @@
-"""Finding the answer in a model's reply: past its thinking, inside fences or prose."""
+"""The parts of a reply: its thinking, the text that is the answer, and the JSON objects in that."""
 
 import json
 import re
 from bisect import bisect
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from bve_core.records import Json, Reply
 
-_THINKING_ENDS = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_THINKING_OPENS = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
-_OBJECT_OPENS = re.compile(r'\{\s*"')
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
-_STRING_OR_TRAILING_COMMA = re.compile(rf"({_STRING.pattern})|,(?=\s*[}}\]])", re.DOTALL)
+_THINKING_TAG = re.compile(
+    r"""(?=[<\[◁a])(?:
+      (?P<opens><(?:seed:)?think(?:ing)?>|\[THINK\]|◁think▷|<\|begin_of_thought\|>
+        |(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>)
+    | </(?:seed:)?think(?:ing)?>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|(?-i:assistantfinal)
+    | (?:<\|end\|>\s?)?(?:<\|start\|>assistant)?
+      <\|channel\|>final[^<]{0,9}(?:<\|constrain\|>[^<]{0,20})?<\|message\|>
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MAY_THINK = ("think", "<|", "assistantfinal")
+# With its special tokens dropped, gpt-oss's channel name runs into the first word.
+_BARE_ANALYSIS = re.compile(r"\s*(?:assistant)?analysis(?=[A-Z\d])")
+_TURN_ENDS = re.compile(r"<(?:\|(?:return|end|im_end|eot_id|endoftext|end_of_text)\|>|end_of_turn>|/s>\s*\Z)")
+_OBJECT_OPENS = re.compile(r'\{\s*+"')
+_KEY = re.compile(r'[{,\n]\s{0,40}+"[^"\n]{0,80}+(?:"\s*+:|"?\Z)')
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_BLEMISH = re.compile(r",(?=\s*+[}\]])|[\u00a0\u2000-\u200b\u202f\u3000\ufeff]")
+_STRING_OR_BLEMISH = re.compile(rf"({_STRING.pattern})|{_BLEMISH.pattern}", re.DOTALL)
 # Each false start costs a scan, so a looping model's reply would otherwise take quadratic time.
 _MOST_FALSE_STARTS = 200
 _decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
-def split_thinking(reply: Reply) -> tuple[str | None, str]:
+class Parts(NamedTuple):
+    thinking: str | None
+    text: str
+    start: int
+    """Where `text` begins in the reply's text."""
+    still_thinking: bool
+
+
+class PlacedObject(NamedTuple):
+    start: int
+    end: int
+    value: Json
+
+
+def parts_of(reply: Reply) -> Parts:
     """The thinking, wherever the server put it, and the text that is the answer."""
-    inline, answer = "", reply.text
-    opened, ended = _thinking_tags(answer)
-    if ended:
-        start = opened.end() if opened and opened.end() <= ended.start() else 0
-        inline, answer = answer[start : ended.start()], answer[ended.end() :]
-    elif opened:
-        inline, answer = answer[opened.end() :], answer[: opened.start()]
-    thinking = "\n\n".join(part.strip() for part in (reply.thinking, inline) if part and part.strip())
-    return thinking or None, answer
+    text = reply.text
+    thoughts, spoken = [reply.thinking or ""], [(0, 0)]
+    bare = _BARE_ANALYSIS.match(text)
+    position, inside = bare.end() if bare else 0, bool(bare)
+    for tag in _thinking_tags(text):
+        if tag["opens"] and not inside:
+            spoken.append((position, tag.start()))
+        else:
+            # A closing tag with no opening one makes thinking of all that came before.
+            thought = text[position : tag.start()]
+            thoughts.append(thought.removeprefix("analysis") if tag[0] == "assistantfinal" else thought)
+            spoken = spoken if inside else [(0, 0)]
+        position, inside = tag.end(), bool(tag["opens"])
+    if inside:
+        thoughts.append(text[position:])
+    else:
+        spoken.append((position, len(text)))
+    start, end = next(((a, b) for a, b in reversed(spoken) if text[a:b].strip()), spoken[-1])
+    thinking = "\n\n".join(filter(None, map(str.strip, thoughts)))
+    return Parts(thinking or None, text[start:end], start, inside)
 
 
-def ends_abruptly(reply: Reply) -> bool:
-    """Where no stop reason was recorded, thinking or an object that never closes shows the cut."""
-    opened, ended = _thinking_tags(reply.text)
-    answer = split_thinking(reply)[1]
-    opening = _OBJECT_OPENS.search(answer)
-    if (opened and not ended) or opening is None:
-        return bool(opened and not ended)
-    bare = _STRING.sub("", answer[opening.start() :])
-    return bare.count("{") > bare.count("}") and not answer.rstrip("` \r\n").endswith("}")
+def split_thinking(reply: Reply) -> tuple[str | None, str]:
+    return parts_of(reply)[:2]
 
 
-def _thinking_tags(text: str) -> tuple[re.Match[str] | None, re.Match[str] | None]:
-    """The first opening tag and the last closing one. A tag inside a JSON string is only prose."""
-    opens, ends = list(_THINKING_OPENS.finditer(text)), list(_THINKING_ENDS.finditer(text))
-    spans = [(start, end) for start, end, _ in _scan(text)] if opens or ends else []
+def turn_end(text: str) -> int:
+    """Where a special token that the server left in ends the model's turn."""
+    return next(
+        (token.start() for token in _outside_objects(list(_TURN_ENDS.finditer(text)), text)), len(text)
+    )
 
-    def is_bare(tag: re.Match[str]) -> bool:
+
+def _thinking_tags(text: str) -> Iterator[re.Match[str]]:
+    lowered = text.lower()
+    tags = list(_THINKING_TAG.finditer(text)) if any(sign in lowered for sign in _MAY_THINK) else []
+    return _outside_objects(tags, text)
+
+
+def _outside_objects(tags: list[re.Match[str]], text: str) -> Iterator[re.Match[str]]:
+    """A tag inside a JSON string is only prose."""
+    spans = [found[:2] for found in placed_objects(text)] if tags else []
+    for tag in tags:
         before = bisect(spans, (tag.start(), 0))
-        return not before or spans[before - 1][1] <= tag.start()
+        if not before or spans[before - 1][1] <= tag.start():
+            yield tag
 
-    return next(filter(is_bare, opens), None), next(filter(is_bare, reversed(ends)), None)
+
+def has_open_object(text: str) -> bool:
+    opening = next((found for found in _OBJECT_OPENS.finditer(text) if _KEY.match(text, found.start())), None)
+    if opening is None or text.rstrip("` \r\n").endswith("}"):
+        return False
+    bare = _STRING.sub("", text[opening.start() :])
+    # An unescaped quote upsets the count, so a brace that plainly closes the last field is believed.
+    last_key = max((key.end() for key in _KEY.finditer(text)), default=0)
+    return bare.count("{") > bare.count("}") and not re.search(r'["\n] *+\}(?!,)', text[last_key:])
 
 
 def json_objects(text: str) -> list[Json]:
-    """The outermost JSON objects in the text, in order. Trailing commas and raw newlines are forgiven."""
-    found = [value for _, _, value in _scan(text)]
+    return [found.value for found in placed_objects(text)]
+
+
+def placed_objects(text: str) -> list[PlacedObject]:
+    """The outermost JSON objects, in order. Trailing commas, raw newlines and odd spaces are forgiven."""
     opening = _OBJECT_OPENS.search(text)
-    if opening and re.search(r",\s*[}\]]", text):
-        mended = _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or "", text[opening.start() :])
-        return [value for _, _, value in _scan(mended)] or found
-    return found
+    if opening is None:
+        return []
+    start = opening.start()
+    if _BLEMISH.search(text, start):
+        mended = text[:start] + _STRING_OR_BLEMISH.sub(lambda match: match[1] or " ", text[start:])
+        return list(_scan(mended)) or list(_scan(text))
+    return list(_scan(text))
 
 
-def after_objects(text: str) -> str:
-    """What follows the last JSON object."""
-    return text[max((end for _, end, _ in _scan(text)), default=len(text)) :]
-
-
-def _scan(text: str) -> Iterator[tuple[int, int, Json]]:
+def _scan(text: str) -> Iterator[PlacedObject]:
     position = false_starts = 0
     while false_starts < _MOST_FALSE_STARTS and (opening := _OBJECT_OPENS.search(text, position)):
         try:
@@ -76,4 +130,4 @@ def _scan(text: str) -> Iterator[tuple[int, int, Json]]:
         except (ValueError, RecursionError):
             position, false_starts = opening.end(), false_starts + 1
         else:
-            yield opening.start(), position, value
+            yield PlacedObject(opening.start(), position, value)

@@ -4,19 +4,34 @@ import re
 from unicodedata import normalize
 
 from bve_core.answers.kind import AnswerKind, Found
+from bve_core.answers.sentences import sentence_end, without_wrapping
+
+_SPACE_BESIDE_SYMBOL = re.compile(r"(?<!\w) | (?!\w)")
+_SHORT_REPLY, _LONGEST_SENTENCE = 80, 400
 
 
 class TextKind(AnswerKind):
     name = "text"
 
     def canonical(self, written: str) -> str | None:
-        return " ".join(normalize("NFC", written).split()).removesuffix(".").rstrip() or None
+        return without_wrapping(" ".join(normalize("NFC", written).split())) or None
 
     def equal(self, given: str, expected: str) -> bool:
-        return given.casefold() == expected.casefold()
+        return text_key(given) == text_key(expected)
 
     def announced(self, line: str) -> Found | None:
-        return self.whole(re.split(r"\. ", line)[0])
+        return self.whole(line[: sentence_end(line)])
 
-    def unannounced(self, text: str) -> Found | None:
-        return None if "\n" in text.strip() else self.whole(text)
+    def bare(self, reply: str) -> Found | None:
+        text = reply.strip()
+        one_sentence = len(text) <= _LONGEST_SENTENCE and sentence_end(text) == len(text)
+        return self.whole(reply) if one_sentence or len(text) <= _SHORT_REPLY else None
+
+    def alone(self, line: str) -> Found | None:
+        """Every line is a text, so none of them stands out as the answer."""
+        return None
+
+
+def text_key(text: str) -> str:
+    """A space counts only between two words, where it says which words they are."""
+    return _SPACE_BESIDE_SYMBOL.sub("", " ".join(text.casefold().replace("’", "'").split()))

@@ -1,140 +1,169 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bve_core.answers.label import match_label
-from bve_core.records import Case, CorpusInfo, Exchange, Labels, Reply, Request, Settings
-from bve_core.studies.ab import vocabulary as ab
-from bve_core.studies.ab.study import STUDY
-from support.corpus import AB_MODES
-from support.server import answer
+from bve_core.answers.choice import ChoiceKind
+from bve_core.answers.label import LabelKind
+from bve_core.answers.number import NumberKind
+from bve_core.answers.text import TextKind
+from bve_core.records import Labels
+from support.replies import highlighted, read, verdict
 
-FREE, SGR = AB_MODES
-SHOWN = {"contract": {"primary_metric": {"name": "revenue"}}, "table": "segment,variant\nall,test\n"}
-CASE = Case.of("c", SHOWN, expected="no_ship", truth={"mechanism": "guardrail_breach"})
-CHECKS = dict.fromkeys(ab.CHECKS, "Looked.")
+NUMBER = NumberKind()
+PASS_FAIL = LabelKind(Labels(names=("pass", "fail")))
+KINDS = [PASS_FAIL, ChoiceKind({"A": "pass", "B": "7"}), NUMBER, TextKind()]
 
 
-def read(text, mode=FREE, **reply):
-    given = Reply(text=text, **{"stop_reason": "stop"} | reply)
-    exchange = Exchange(role="subject", request=Request.of("Decide."), reply=given)
-    return STUDY.score(
-        CASE, CorpusInfo(name="shop", study="verdicts", labels=ab.LABELS), mode, Settings(), [exchange]
+def test_the_models_own_last_answer_wins():
+    quoting = 'It claims {"verdict":"pass","confidence":0.9}. That is wrong.\nVerdict: fail'
+    answer = read(quoting, PASS_FAIL).answer
+    assert (answer.verdict, answer.confidence, highlighted(quoting, PASS_FAIL)) == ("fail", None, "fail")
+    assert verdict('Verdict: pass\nNo: {"verdict": "fail"}', PASS_FAIL) == "fail"
+
+
+@pytest.mark.parametrize("remark", ["Verdict: Pass it on to the team.", "If it broke, the verdict is fail."])
+def test_a_remark_after_the_json_changes_nothing(remark):
+    assert verdict('{"verdict": "pass"}\n' + remark, PASS_FAIL) == "pass"
+
+
+def test_repeating_the_answer_after_its_json_keeps_the_fields():
+    assert read('{"answer": 7, "confidence": 0.9}\nSo the answer is 7.', NUMBER).answer.confidence == 0.9
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"answer": "7", "reasoning": "The "usual" answer is 9."}',
+        "Answer: 7\nRationale: at first sight the answer is 9.",
+    ],
+)
+def test_a_rationale_does_not_overrule_its_answer(reply):
+    assert verdict(reply, NUMBER) == "7"
+
+
+@pytest.mark.parametrize("own", ["7", "The answer is 7.", '{"answer": 7}', "She has 3 + 4 = 7."])
+@pytest.mark.parametrize(
+    "invented",
+    [
+        "\n\nQ: And 4 + 5?\nA: The answer is 9.",
+        "\n\nQuestion: And 4 + 5?\nAnswer: 9",
+        "<|im_end|>The answer is 9.",
+    ],
+)
+@pytest.mark.parametrize("finish", ["complete", "truncated"])
+def test_an_invented_next_question_is_not_the_answer(own, invented, finish):
+    answer = read(own + invented, NUMBER, finish=finish).answer
+    assert answer.verdict == "7" and "5" not in answer.rationale
+
+
+def test_an_invented_question_does_not_answer_for_a_reply_that_gave_up():
+    assert read("I do not know.\n\nQ: And 4 + 5?\nA: The answer is 9.", NUMBER).status == "malformed"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Question: What is 3 + 4?\nAnswer: 7",
+        "Sure, here it is.\n\nQuestion: What is 3 + 4?\nAnswer: 7",
+        "She has 3 eggs.\nQuestion: how many with 4 more?\nThe answer is 7.",
+        "Question 1: The answer is 9.\n\nQuestion 2: The answer is 7.",
+    ],
+)
+def test_a_repeated_question_is_not_an_invented_one(reply):
+    assert verdict(reply, NUMBER) == "7"
+
+
+THINKING = [
+    ("<think>", "</think>"),
+    ("[THINK]", "[/THINK]"),
+    ("analysis", "assistantfinal"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+]
+
+
+@pytest.mark.parametrize(("opens", "closes"), THINKING)
+def test_thinking_is_never_the_answer(opens, closes):
+    draft = "The answer is 9."
+    for start in (opens, ""):
+        reply = f"{start}{draft}{closes}7<|return|>"
+        assert (read(reply, NUMBER).thinking, highlighted(reply, NUMBER)) == (draft, "7")
+    assert read(opens + draft, NUMBER).status == "truncated"
+    assert read(opens + draft, NUMBER, stop_reason="stop").status == "malformed"
+    assert verdict(opens + draft + closes, NUMBER) is None
+
+
+def test_thinking_that_resumes_is_still_thinking():
+    assert verdict("<think>Hm.</think>The answer is 7.<think>The answer is 9.</think>", NUMBER) == "7"
+
+
+@pytest.mark.parametrize(
+    ("reply", "rationale"),
+    [
+        ('{\u00a0"reasoning":\u00a0"3\u00a0+ 4",\n\u00a0"answer":\u00a07}', "3\u00a0+ 4"),
+        ('{"explanation": "A "sum" of two", "answer": "7"}\nDone.', 'A "sum" of two'),
+        (r'{"reasoning": "\(\frac{14}{2}\)  is it", "answer": "7"}', r"\(\frac{14}{2}\)  is it"),
+        (r'{"reasoning": "7 \times 1", "final_answer": "7"}', r"7 \times 1"),
+        ('{\n"reasoning": "Add."\n"answer": "7"\n}', "Add."),
+        ('{"reasoning": "Add.", "answer": "7"', "Add."),
+        ("Add 3 and 4. So the answer is 7. Easy.", "Add 3 and 4. Easy."),
+        ("Reasoning: Add them.\nAnswer: 7\nConfidence: 90%", "Add them."),
+        ("The answer is 7.", ""),
+    ],
+)
+def test_rationale(reply, rationale):
+    answer = read(reply, NUMBER).answer
+    assert (answer.verdict, answer.rationale, highlighted(reply, NUMBER)) == ("7", rationale, "7")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "She has 16 eggs. She sells 9",
+        "She has 16 eggs.\nA = 16 - 7 =\n9",
+        "1. Count the eggs.\n2.",
+        "She has 16 eggs. Now let's take away 7.",
+        "So the answer is",
+        "We have to try again. " * 5,
+    ],
+)
+def test_breaking_off_is_a_cut_only_where_no_stop_reason_says_otherwise(reply):
+    assert read(reply, NUMBER).status == "truncated"
+    assert read(reply, NUMBER, stop_reason="stop").status != "truncated"
+
+
+@pytest.mark.parametrize("reply", ["", "no idea", "It depends on the eggs. I cannot tell."])
+def test_a_finished_reply_with_no_answer_is_malformed(reply):
+    assert read(reply, NUMBER).status == "malformed"
+
+
+def test_assembled_fields_are_not_searched_for_an_answer():
+    reply = '{"verdict": null, "rationale": "The answer is 7.", "raw_response": "7", "answer": 7}'
+    assert read(reply, NUMBER, from_fields=True).status == "malformed"
+    assert verdict('{"verdict": 1.0}', LabelKind(Labels(names=("0", "1"))), from_fields=True) == "1"
+
+
+def test_a_users_pattern_replaces_the_search():
+    reply = "<think>=> 5</think>=> 6\n=> 7\nThe answer is 9."
+    assert (
+        highlighted(reply, NUMBER, extract=r"=> (\d+)")
+        == highlighted(reply, NUMBER, extract=r"[5-7]$")
+        == "7"
     )
+    assert read(reply, NUMBER, extract=r"RESULT (\d+)").status == "malformed"
 
 
-@pytest.mark.parametrize("ending", [{"finish": "truncated"}, {"stop_reason": None}])
-@pytest.mark.parametrize(
-    "text",
-    [
-        '<think>maybe {"verdict": "ship"}',
-        '{"verdict": "ship", "rationale": "The gain',
-        'So: {"checks": {"practical": "Yes"}, "verdict": "ship", "rationale": "A',
-        'Sure. <think>maybe {"verdict": "ship"}',
-    ],
-)
-def test_a_cut_off_reply_has_no_verdict(text, ending):
-    score = read(text, **ending)
-    assert (score.status, score.verdict, score.correct) == ("truncated", None, False)
+PIECES = [
+    *("The answer is ", "Answer:", '"answer": ', "Verdict: ", "\\boxed{", "####", "<answer>", "</answer>"),
+    *("<think>", "</think>", "\n\nQ: ", "pass", "(A)", "B", "7", "1/", "e9", " or ", "İ", "²", "٣", "**"),
+    *'{}[]()"\\.,=-$ \n',
+]
 
 
-@pytest.mark.parametrize("opening", ["<think>", ""])
-def test_a_draft_in_the_thinking_is_kept_but_is_not_the_answer(opening):
-    score = read(f"{opening}Perhaps {answer('ship')}</think>\n" + '{"verdict": "no_ship"}')
-    assert score.verdict == "no_ship"
-    assert score.detail["thinking"] == f"Perhaps {answer('ship')}"
-
-
-def test_a_closing_tag_inside_the_rationale_is_only_text():
-    assert read(answer(rationale="It printed </think> twice.")).verdict == "no_ship"
-
-
-@pytest.mark.parametrize(
-    "spelling", ["no_ship", "No-Ship", "do not ship", "NO SHIP.", "Don't ship", "**no_ship**"]
-)
-def test_spellings_of_no_ship(spelling):
-    assert read(answer(spelling)).verdict == "no_ship"
-
-
-@pytest.mark.parametrize(
-    "spelling", ["ship later", "ship | no_ship", "never ship it", "", None, True, ["ship", "no_ship"]]
-)
-def test_ship_is_never_read_by_substring(spelling):
-    assert read(answer(spelling)).status == "malformed"
-
-
-@pytest.mark.parametrize(
-    "wrapping", ["{}", "```json\n{}\n```", "Given {{a}} and a }} I say {} as {{above}}."]
-)
-def test_braces_in_the_rationale(wrapping):
-    rationale = "the set {a, b} and a stray }"
-    assert read(wrapping.format(answer(rationale=rationale))).detail["rationale"] == rationale
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        '{"verdict": "no_ship", "extra": [1, 2,],}',
-        "{'verdict': 'no_ship', 'confidence': 0.8}",
-        '{"verdict": "no_ship", "rationale": "A "quoted" word."}',
-        '{"answer": {"Verdict": "no_ship"}}',
-        "**Verdict:** no_ship\nRationale: too small.",
-        "no_ship",
-        "Verdict: no_ship (the guardrail is breached)",
-        'Format: {"verdict": "<ship | no_ship>"}\nVerdict: no_ship',
-        answer("ship") + ' Wait. {"verdict": "no_ship", "confidence": 0.9}',
-        answer("no_ship") + ' Had it held: {"verdict": "ship"}',
-    ],
-)
-def test_one_valid_verdict_is_an_answer(text):
-    assert read(text).verdict == "no_ship"
-
-
-def test_conflicting_verdict_lines_are_malformed():
-    assert read("Verdict: ship\nVerdict: no_ship").status == "malformed"
-    assert read("Verdict: ship\nFinal verdict: on reflection, hold it").status == "malformed"
-
-
-def test_refused_and_empty_replies():
-    assert [read("No.", finish="refused").status, read("").status] == ["refused", "malformed"]
-
-
-def test_a_verdict_before_the_checks_is_scored_and_marked():
-    late = read(json.dumps({"verdict": "no_ship", "checks": CHECKS}), SGR)
-    assert late.correct and "out_of_order" in late.tags
-    assert "out_of_order" not in read(answer(checks=CHECKS), SGR).tags
-
-
-@pytest.mark.parametrize(
-    ("written", "meant"),
-    [
-        (85, 0.85),
-        ("85%", 0.85),
-        ("0.85", 0.85),
-        (1, 1),
-        (0, 0),
-        (None, None),
-        ("high", None),
-        (850, None),
-        (True, None),
-    ],
-)
-def test_confidence(written, meant):
-    assert read(answer(confidence=written)).confidence == meant
-
-
-def test_the_public_name_of_a_mechanism_counts():
-    assert read(answer(mechanism="guardrail_violation")).mechanism_correct
-    assert "wrong_mechanism" in read(answer(mechanism="srm")).tags
-
-
-def test_labels_that_differ_only_in_signs_are_told_apart():
-    labels = Labels(names=("A+", "A-", "1"))
-    assert [match_label(text, labels) for text in ("a+", "A-", "A", "-1")] == ["A+", "A-", None, None]
-
-
-@given(st.text(), st.sampled_from(ab.LABELS.names))
-def test_no_rationale_can_change_the_verdict(rationale, verdict):
-    assert read(answer(verdict, rationale=rationale)).verdict == verdict
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.sampled_from(KINDS))
+def test_an_answer_is_canonical_and_lies_in_the_reply(reply, kind):
+    found = read(reply, kind)
+    assert (found.status == "answered") == (found.answer.verdict is not None)
+    if found.answer.verdict is not None:
+        start, end = found.answer.span
+        assert 0 <= start < end <= len(reply)
+        assert kind.equal(kind.canonical(found.answer.verdict), found.answer.verdict)
