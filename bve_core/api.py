@@ -43,6 +43,7 @@ class Selection(TypedDict, total=False):
     mode: Names
     category: Names
     run: Names
+    examples: bool
 
 
 def run(
@@ -180,9 +181,11 @@ def _select(
     mode: Names = (),
     category: Names = (),
     run: Names = (),
+    examples: bool = False,
 ) -> tuple[Database, Filters]:
     db = Database()
-    filters = select(db, study, *map(_names, (corpus, model, mode, category, run)))
+    corpora, models, modes, categories, runs = map(_names, (corpus, model, mode, category, run))
+    filters = select(db, study, corpora, models, modes, categories, runs, examples)
     for problem in damage(db):
         _warn(problem)
     return db, filters

@@ -76,6 +76,8 @@ class Procedure(ABC):
     option_names: tuple[str, ...] = ()
     """The keys of `Settings.options` that mean something here."""
     takes_judge: bool = False
+    scores_from_replies: bool = False
+    """No call depends on the truth, so a corrected truth can be applied to stored replies."""
     plain_modes: tuple[str, ...] = ()
     """The first of these that a model has is the mode that its others are measured against."""
 

@@ -50,9 +50,10 @@ def ask(now: Round) -> None:
 with open_page("Trainer", "Can you do better than the models?") as page:
     # The deck is kept, so that results which arrive in mid-round do not change it.
     decks = st.session_state.setdefault("trainer-decks", {})
-    if page.filters.corpora not in decks:
-        decks[page.filters.corpora] = deal(page.db, page.filters.corpora)
-    deck = decks[page.filters.corpora]
+    view = (page.filters.corpora, page.filters.examples)
+    if view not in decks:
+        decks[view] = deal(page.db, *view)
+    deck = decks[view]
     now = Round(deck).restored(st.query_params.get("round") or st.session_state.get("trainer-round", ""))
     given, total = len(now.verdicts), len(deck.cases)
     if given:

@@ -1,4 +1,4 @@
-"""The rows of a report: one for each corpus, model, mode and settings."""
+"""The rows of a report: one for each corpus, model, server, mode and settings."""
 
 import json
 from collections import defaultdict
@@ -18,6 +18,7 @@ class ArmInfo:
     id: str
     corpus: str
     model: str
+    server: str | None
     mode: str
     mode_hash: str
     settings: Json
@@ -72,22 +73,27 @@ def list_arms(db: Database, filters: Filters) -> list[ArmInfo]:
         SELECT * FROM (SELECT arm, {counts} FROM trials WHERE {where} GROUP BY arm)
         JOIN (SELECT DISTINCT ON (arm) * FROM arms ORDER BY arm, labels, corpus_info) USING (arm)
         ORDER BY corpus, starts_with(model, 'rule/'), model, mode,
-                 NOT prompt_recorded, length(settings), arm""",
+                 NOT prompt_recorded, length(settings), server, arm""",
         parameters,
     )
-    namesakes = defaultdict(list)
+    namesakes, servers = defaultdict(list), defaultdict(set)
     for row in rows:
+        servers[row["model"]].add(row["server"])
         namesakes[row["corpus"], row["model"], row["mode"]].append(row)
     several_corpora = len({row["corpus"] for row in rows}) > 1
     arms = []
     for row in rows:
-        variant = _variant(row, namesakes[row["corpus"], row["model"], row["mode"]])
+        at = row["server"] and f"at {row['server']}" * (len(servers[row["model"]]) > 1)
+        variant = ", ".join(
+            filter(None, (at, _variant(row, namesakes[row["corpus"], row["model"], row["mode"]])))
+        )
         label = " · ".join([row["corpus"]] * several_corpora + [row["model"], row["mode"]])
         arms.append(
             ArmInfo(
                 id=row["arm"],
                 corpus=row["corpus"],
                 model=row["model"],
+                server=row["server"],
                 mode=row["mode"],
                 mode_hash=row["mode_hash"],
                 settings=json.loads(row["settings"]),
@@ -117,5 +123,9 @@ def _variant(row: Json, namesakes: list[Json]) -> str:
 def list_corpora(db: Database, filters: Filters) -> list[CorpusInfo]:
     """Those of the filtered arms. It reads no trial, so a filter on cases does not narrow it."""
     where, parameters = filters.but(categories=(), difficulties=()).where()
-    rows = db.rows(f"SELECT DISTINCT corpus_info FROM run_arms WHERE {where} ORDER BY 1", parameters)
+    rows = db.rows(
+        f"SELECT DISTINCT corpus_info FROM (SELECT *, false AS withdrawn FROM run_arms) WHERE {where}"
+        + " ORDER BY 1",
+        parameters,
+    )
     return [CorpusInfo.model_validate_json(row["corpus_info"]) for row in rows]

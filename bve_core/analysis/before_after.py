@@ -57,7 +57,8 @@ def before_and_after(db: Database, rerun: RunInfo) -> list[ArmChange]:
     earlier_runs = db.rows(
         """SELECT run_id FROM runs WHERE study = $1 AND corpus = $2 AND run_id <> $3 AND (
                list_contains($4, run_id)
-               OR created <= $5 AND run_id IN (SELECT run_id FROM headline_runs))""",
+               OR created <= $5 AND run_id IN (SELECT run_id FROM standing_runs)
+                  AND example = EXISTS (SELECT 1 FROM runs WHERE example AND list_contains($4, run_id)))""",
         [run.corpus.study, run.corpus.name, run.id, ["", *origin["runs"]], run.created],
     )
     earlier = Filters(run.corpus.study, runs=("", *(row["run_id"] for row in earlier_runs)))
@@ -77,6 +78,7 @@ def before_and_after(db: Database, rerun: RunInfo) -> list[ArmChange]:
             key=lambda other: (
                 other.id == arm.id,
                 other.model == arm.model,
+                other.server == arm.server,
                 other.model == arm.model and other.mode == arm.mode,
                 other.id in origin["arms"],
                 other.is_rule == arm.is_rule,

@@ -33,5 +33,6 @@ def with_runs(db: Database, filters: Filters, runs: Collection[str]) -> Filters:
     """The same trials, and those of `runs` too."""
     if not runs:
         return filters
-    own = filters.runs or [row["run_id"] for row in db.rows("SELECT run_id FROM headline_runs")]
+    sql = "SELECT run_id FROM standing_runs WHERE example = shows_examples(?)"
+    own = filters.runs or [row["run_id"] for row in db.rows(sql, [filters.examples])]
     return filters.but(runs=tuple(sorted({*own, *runs})))

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from bve_core.errors import InputError
-from bve_core.registry import DEFAULT_STUDY, check_study
+from bve_core.registry import DEFAULT_STUDY, OPINIONS, check_study
 from bve_core.store.database import Database
 
 _COLUMNS = {
@@ -23,7 +23,7 @@ _MOST_OFFERED = 8
 
 @dataclass(frozen=True)
 class Filters:
-    """An empty tuple keeps everything. Reruns and archived runs count only when `runs` names them."""
+    """An empty tuple keeps everything. Reruns, archived runs and withdrawn cases need `runs` to count."""
 
     study: str = DEFAULT_STUDY
     corpora: tuple[str, ...] = ()
@@ -33,6 +33,8 @@ class Filters:
     difficulties: tuple[str, ...] = ()
     runs: tuple[str, ...] = ()
     arms: tuple[str, ...] = ()
+    examples: bool = False
+    """The shipped examples in place of the user's runs."""
 
     def but(self, **changes: Any) -> "Filters":
         return replace(self, **changes)
@@ -45,14 +47,26 @@ class Filters:
                 clauses.append(f"{column} IN ({', '.join('?' * len(values))})")
                 parameters += values
         if not self.runs:
-            clauses.append("run_id IN (SELECT run_id FROM headline_runs)")
+            in_view = f"example = shows_examples({self.examples})"
+            clauses.append(f"run_id IN (SELECT run_id FROM standing_runs WHERE {in_view}) AND NOT withdrawn")
         return " AND ".join(clauses), parameters
 
 
-def choices(db: Database, study: str) -> dict[str, list[str]]:
-    """The values that each filter can take."""
+def runs_in_view(db: Database, filters: Filters) -> list[str]:
+    """The examples or the user's own, of every study. Reruns and archived runs are among them."""
+    sql = "SELECT run_id FROM runs WHERE example = shows_examples(?) OR rerun OR study = ? ORDER BY 1"
+    return [row["run_id"] for row in db.rows(sql, [filters.examples, OPINIONS])]
+
+
+def has_both_views(db: Database) -> bool:
+    return bool(db.rows("SELECT 1 FROM runs WHERE example AND NOT shows_examples(false) LIMIT 1"))
+
+
+def choices(db: Database, filters: Filters) -> dict[str, list[str]]:
+    """The values that each filter can take in this view."""
     fields = {field: column for field, column in _COLUMNS.items() if field not in ("runs", "arms")}
-    distinct = db.rows(f"SELECT DISTINCT {', '.join(fields.values())} FROM trials WHERE study = ?", [study])
+    where, parameters = Filters(filters.study, runs=("", *filters.runs, *runs_in_view(db, filters))).where()
+    distinct = db.rows(f"SELECT DISTINCT {', '.join(fields.values())} FROM trials WHERE {where}", parameters)
     return {field: sorted({row[column] for row in distinct} - {None}) for field, column in fields.items()}
 
 
@@ -93,6 +107,7 @@ def select(
     modes: Sequence[str] = (),
     categories: Sequence[str] = (),
     runs: Sequence[str] = (),
+    examples: bool = False,
 ) -> Filters:
     """Filters for a script, with runs by name. No figure is given while a journal cannot be opened."""
     check_study(study)

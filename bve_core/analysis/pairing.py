@@ -50,7 +50,8 @@ def candidate_pairs(db: Database, filters: Filters) -> tuple[list[Pair], list[Pa
 
 def conditions(arm: ArmInfo) -> tuple[object, ...]:
     """The judge is left out: it reads a reply afterwards, and a clean arm never meets it."""
-    return arm.corpus, arm.model, {name: value for name, value in arm.settings.items() if name != "judge"}
+    settings = {name: value for name, value in arm.settings.items() if name != "judge"}
+    return arm.corpus, arm.model, arm.server, settings
 
 
 def _baseline_mode(db: Database, corpus: str, arms: Sequence[ArmInfo]) -> str:

@@ -26,6 +26,7 @@ class Selection:
 
     def where(self) -> tuple[str, list[Any]]:
         where, parameters = self.query.where(self.filters)
+        where += " AND NOT withdrawn"
         if self.cases is None:
             return where, parameters
         return f"{where} AND {AMONG}", [*parameters, " ".join(self.cases)]

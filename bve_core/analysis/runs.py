@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bve_core.analysis.filters import Filters
+from bve_core.analysis.filters import Filters, runs_in_view
 from bve_core.analysis.usage import PROMPT_TOKENS
 from bve_core.records import STATUSES, UNSCORED, Json, Run, Status
 from bve_core.store.database import Database
@@ -42,7 +42,7 @@ def list_runs(db: Database, filters: Filters | None = None) -> list[RunInfo]:
     """The runs of every study, newest first, reruns and archived ones too: those with a filtered trial."""
     counts = ", ".join(f"count(*) FILTER (status = '{status}') AS {status}" for status in STATUSES)
     rows = db.rows(
-        f"""SELECT * EXCLUDE (folded_bytes, folded_lines, fingerprint),
+        f"""SELECT * EXCLUDE (folded_bytes, folded_lines, checksum, stamp),
                    run_id IN (SELECT run_id FROM archived) AS is_archived
             FROM runs
             LEFT JOIN (SELECT run_id, {counts}, count(*) FILTER (waiting) AS unjudged
@@ -52,7 +52,10 @@ def list_runs(db: Database, filters: Filters | None = None) -> list[RunInfo]:
                        FROM calls GROUP BY run_id) USING (run_id)
             ORDER BY created DESC, run_id"""
     )
-    if filters and filters != Filters(filters.study):
+    if filters and not filters.runs:
+        in_view = set(runs_in_view(db, filters))
+        rows = [row for row in rows if row["run_id"] in in_view]
+    if filters and filters != Filters(filters.study, examples=filters.examples):
         kept = set()
         for study in {row["study"] for row in rows}:
             runs = filters.runs or tuple(row["run_id"] for row in rows)

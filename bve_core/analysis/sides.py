@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from bve_core.analysis.arms import list_arms
 from bve_core.analysis.compare import Comparison, Side, compare, compare_modes, with_holm
-from bve_core.analysis.filters import Filters, run_names
+from bve_core.analysis.filters import Filters, run_names, runs_in_view
 from bve_core.analysis.pairing import mode_pairs
 from bve_core.errors import InputError
 from bve_core.records import Json
@@ -135,10 +135,8 @@ def _apart(db: Database, filters: Filters, side: Side, other: Side) -> Side:
 
 def _arm_runs(db: Database, filters: Filters) -> list[Json]:
     """The runs of each arm, oldest first. Unless the filters name runs, reruns are among them."""
-    unarchived = db.rows(
-        "SELECT run_id FROM runs WHERE run_id NOT IN (SELECT run_id FROM archived) ORDER BY 1"
-    )
-    runs = filters.runs or tuple(row["run_id"] for row in unarchived)
+    archived = {row["run_id"] for row in db.rows("SELECT run_id FROM archived")}
+    runs = filters.runs or ("", *(run for run in runs_in_view(db, filters) if run not in archived))
     where, parameters = filters.but(runs=runs).where()
     return db.rows(
         f"""SELECT arm, run_id, rerun FROM (SELECT DISTINCT arm, run_id FROM trials WHERE {where})

@@ -32,6 +32,7 @@ def export(
     mode: options.ModeFilter = None,
     trap: options.TrapFilter = None,
     run: options.RunFilter = None,
+    examples: options.Examples = False,
     a: Annotated[str | None, typer.Option("--a", help=f"The side to compare against: {_SIDE}")] = None,
     b: Annotated[str | None, typer.Option("--b", help="The side to measure, named as for --a.")] = None,
     threshold: Annotated[
@@ -56,7 +57,9 @@ def export(
         if implied and study not in (None, implied):
             raise InputError(f"The {name} view shows the {implied} study, not {study}. Export it on its own.")
         study = study or implied
-    db, filters = options.open_results(study or _first_study(run), corpus, model, mode, trap, run)
+    db, filters = options.open_results(
+        study or _first_study(run, examples), corpus, model, mode, trap, run, examples
+    )
     if out_dir.resolve() == db.results.folder.resolve() / "runs":
         raise InputError.at(out_dir, None, "holds the journals. Choose another folder.")
     if not count_trials(db, filters, TrialQuery()):
@@ -94,15 +97,16 @@ def _comparison(
     return size | {"a": a, "b": b}
 
 
-def _first_study(runs: list[str] | None) -> str:
+def _first_study(runs: list[str] | None, examples: bool) -> str:
     """For a view that suits any study: the first that has results."""
-    from bve_core.analysis.filters import run_names
+    from bve_core.analysis.filters import Filters, run_names, runs_in_view
     from bve_core.store.database import Database
 
     db = Database()
     for study in STUDIES:
         names = run_names(db, study)
-        if names and {*(runs or ())} <= {*names, *names.values()}:
+        in_view = runs or names.keys() & runs_in_view(db, Filters(examples=examples))
+        if in_view and {*in_view} <= {*names, *names.values()}:
             return study
     return DEFAULT_STUDY
 

@@ -1,6 +1,8 @@
 """The commands, and how errors become exit codes."""
 
+import codecs
 import gc
+import io
 import sys
 
 import typer
@@ -29,9 +31,20 @@ for commands in study_commands():
     cli.add_typer(commands)
 
 
+def _plain_signs(error: UnicodeError) -> tuple[str, int]:
+    """Where the output's encoding lacks a character. A minus must not become a question mark."""
+    assert isinstance(error, UnicodeEncodeError)
+    signs = {"−": "-", "–": "-", "→": "->", "·": "|", "…": "...", "×": "x"}
+    return "".join(signs.get(sign, "?") for sign in error.object[error.start : error.end]), error.end
+
+
 def main() -> None:
     # An SDK brings many objects, which the default threshold would walk again and again.
     gc.set_threshold(50_000)
+    codecs.register_error("plain", _plain_signs)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="plain")
     try:
         cli(prog_name="bve")
     except InputError as error:

@@ -24,12 +24,13 @@ def report(
     mode: options.ModeFilter = None,
     trap: options.TrapFilter = None,
     run: options.RunFilter = None,
+    examples: options.Examples = False,
 ) -> None:
     """Counts and scores for each corpus, model, mode and settings."""
     from bve_core.reporting.summary import report as build_report
     from bve_core.reporting.summary import summary_rows
 
-    db, filters = options.open_results(study, corpus, model, mode, trap, run)
+    db, filters = options.open_results(study, corpus, model, mode, trap, run, examples)
     if as_json:
         typer.echo(json.dumps(build_report(db, filters), indent=2))
     elif rows := summary_rows(db, filters):
@@ -64,6 +65,7 @@ def compare(
     model: options.ModelFilter = None,
     trap: options.TrapFilter = None,
     run: options.RunFilter = None,
+    examples: options.Examples = False,
 ) -> None:
     """Compare two modes of each model, case by case."""
     from bve_core.analysis.compare import as_json as comparison_json
@@ -73,7 +75,7 @@ def compare(
 
     if against and (a or b):
         raise InputError("--against compares runs, and --a and --b compare modes. Give one or the other.")
-    db, filters = options.open_results(study, corpus, model, None, trap, run)
+    db, filters = options.open_results(study, corpus, model, None, trap, run, examples)
     if against:
         baseline = select(db, study, runs=[against]).runs
         if len(baseline) > 1:

@@ -108,14 +108,20 @@ def run(
 
 
 def rescore(run: Annotated[list[str] | None, typer.Option("--run", help="Only this run.")] = None) -> None:
-    """Score stored replies again with this release's scorers. No model is called."""
+    """Score stored replies again with today's scorers and expected answers. No model is called."""
+    from bve_core.runner.editions import follow_table
     from bve_core.runner.rescore import rescore as rescore_journal
     from bve_core.store.results import Results
 
     results = Results.default()
     journals = [results.get(name) for name in run] if run else results.own_journals()
+    of_tables = sorted((j.run for j in results.own_journals() if j.run.source), key=lambda run: run.created)
+    latest = {(run.corpus.study, run.corpus.name): run for run in of_tables}
+    for corpus in latest.keys() & {(j.run.corpus.study, j.run.corpus.name) for j in journals}:
+        follow_table(latest[corpus], results, partial(typer.echo, err=True))
     for journal in journals:
-        scored, changed = rescore_journal(journal)
+        with journal.appending() as appender:
+            scored, changed = rescore_journal(journal, appender)
         typer.echo(f"{journal.run.name}: {scored:,} trials scored, {changed:,} changed.", err=True)
     if not journals:
         typer.echo("There are no runs of your own to rescore.", err=True)

@@ -129,6 +129,8 @@ class _Contents:
             yield "a line holds one record, and this has several"
         elif line.case:
             yield from self._case(line.case)
+        elif line.revised and (case := line.revised.case):
+            yield from () if case == self.cases.get(case.hash) else self._case(case)
         elif line.trial:
             yield from self._trial(line.trial)
         elif record := line.call or line.scored:

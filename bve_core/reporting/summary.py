@@ -17,6 +17,7 @@ def _heading(arm: ArmInfo) -> Json:
     return {
         "corpus": arm.corpus,
         "model": arm.model,
+        "server": arm.server,
         "mode": arm.mode,
         "mode_hash": arm.mode_hash,
         "settings": arm.settings,

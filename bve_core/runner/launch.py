@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bve_core.errors import InputError
 from bve_core.providers import is_rule
+from bve_core.runner.editions import follow_table
 from bve_core.runner.estimate import Estimate, estimate
 from bve_core.runner.execute import DEFAULT_CONCURRENCY, SILENT, Observer, check_budget, execute
 from bve_core.runner.plan import Plan, check_access, check_same_plan, check_still_current
@@ -32,6 +33,7 @@ class Launch:
         check_budget(plan.run, self.budget)
         self.results.check_name_is_free(plan.run.name)
         self.confirm(estimate(plan.run, plan.cases, self.base_url))
+        follow_table(plan.run, self.results, self.observer.on_news)
         journal = self.results.create(plan.run, plan.lines())
         self.observer.on_news(f"Started {plan.run.name}.")
         try:

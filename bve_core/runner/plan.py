@@ -15,9 +15,10 @@ from bve_core.providers import RULE, is_rule, split_model
 from bve_core.providers.access import api_key, endpoint, public_url
 from bve_core.records import Arm, Case, Corpus, CorpusInfo, Mode, Run, Settings, Trial
 from bve_core.registry import load_corpus, procedure_for, study_for
+from bve_core.runner.editions import named_apart
 from bve_core.store.journal import Journal, Line
 from bve_core.store.jsonl import now
-from bve_core.store.reader import recall
+from bve_core.store.reader import SavedMode, recall
 from bve_core.store.results import Results
 from bve_core.study import NOTHING_ASKED, AskedRules
 
@@ -53,6 +54,8 @@ def load_cases(
     if source == "":
         raise InputError("--cases is empty. Name a corpus, or leave the flag out.")
     corpus = load_corpus(study, source, asked)
+    if source and Path(source).expanduser().exists():
+        corpus = named_apart(corpus, Path(source).expanduser().resolve(), Results.default())
     check_settings(corpus.info, settings)
     study_for(corpus.info).check(corpus, settings)
     return Corpus(info=corpus.info, cases=corpus.cases[:limit])
@@ -62,10 +65,19 @@ def available_modes(corpus: CorpusInfo, results: Results) -> dict[str, Mode]:
     """The study's modes, and those that the reader saved for this corpus."""
     built_in = {mode.name: mode for mode in procedure_for(corpus).modes(corpus)}
     saved = recall(results).modes.items()
-    own = {
-        name: mode for (study, where, name), mode in saved if (study, where) == (corpus.study, corpus.name)
+    own = [mode for (study, where, _), mode in saved if (study, where) == (corpus.study, corpus.name)]
+    return built_in | {
+        one.mode.name: _reworded(one, built_in) for one in own if one.mode.name not in built_in
     }
-    return built_in | {name: mode for name, mode in own.items() if name not in built_in}
+
+
+def _reworded(saved: SavedMode, modes: dict[str, Mode]) -> Mode:
+    """Only its instructions are its own. The task and the labels are today's."""
+    then = saved.mode.settings
+    base = modes.get(saved.base or "") or max(
+        modes.values(), key=lambda mode: sum(then.get(key) == value for key, value in mode.settings.items())
+    )
+    return Mode(name=saved.mode.name, settings=base.settings | {"instructions": then["instructions"]})
 
 
 def pick_mode(name: str, modes: dict[str, Mode]) -> Mode:
@@ -155,7 +167,8 @@ def default_name(kind: str, run_id: str) -> str:
 
 
 def source_name(source: str | None) -> str | None:
-    return str(Path(source).resolve()) if source and Path(source).exists() else source
+    path = Path(source).expanduser() if source else None
+    return str(path.resolve()) if path and path.exists() else source
 
 
 def versions() -> dict[str, str]:
@@ -192,7 +205,8 @@ def check_still_current(journal: Journal, results: Results) -> None:
     info = run.corpus
     if run.source and Path(run.source).exists():
         corpus = load_corpus(info.study, run.source, AskedRules.of(info))
-        info, current = corpus.info, {case.hash for case in corpus.cases}
+        info = corpus.info.model_copy(update={"name": info.name})
+        current = {case.hash for case in corpus.cases}
         for line in journal.lines():
             if line.case and line.case.hash not in current:
                 raise cannot_resume(run, f"the corpus changed: {line.case.id} is not as it was")

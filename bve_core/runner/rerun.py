@@ -155,8 +155,11 @@ def save_mode(
             return mode
         if name.casefold() in {taken.casefold() for taken in (*known, *used)}:
             raise InputError(f"A mode named {name!r} exists, and is never overwritten. Choose another name.")
-        remember(results, Entry(saved_mode=SavedMode(study=corpus.study, corpus=corpus.name, mode=mode)))
-    return mode
+        remember(
+            results,
+            Entry(saved_mode=SavedMode(study=corpus.study, corpus=corpus.name, mode=mode, base=base.name)),
+        )
+    return available_modes(corpus, results)[name]
 
 
 def _fits_a_name(character: str) -> bool:

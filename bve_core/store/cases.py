@@ -11,7 +11,7 @@ AMONG = "case_hash IN (SELECT unnest(string_split(?, ' ')))"
 
 def stored_cases(db: Database, hashes: Sequence[str]) -> list[Case]:
     rows = db.rows(
-        f"""SELECT DISTINCT ON (case_hash) * RENAME (case_hash AS hash, case_id AS id)
+        f"""SELECT DISTINCT ON (case_hash) * EXCLUDE (shown_hash) RENAME (case_hash AS hash, case_id AS id)
             FROM cases WHERE {AMONG} ORDER BY case_id, case_hash""",
         [" ".join(hashes)],
     )

@@ -3,6 +3,7 @@
 A DuckDB writer excludes every other process, so each connection is short and is made under one lock.
 """
 
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -28,6 +29,8 @@ _CONFIG: dict[str, Any] = {
     "memory_limit": "600MB",
 }
 _DAMAGE = (duckdb.IOException, duckdb.SerializationException, duckdb.InternalException, duckdb.FatalException)
+# A file in use fails to lock on Unix and to open on Windows. What follows is in the system's language.
+_NOT_DAMAGE = re.compile("Could not set lock|Cannot open file|Could not write|No space")
 _LARGEST_CACHED_ROWS = 20_000
 Answer = TypeVar("Answer")
 
@@ -66,7 +69,7 @@ class Database:
 
     def __init__(self, results: Results | None = None) -> None:
         self.results = results or Results.default()
-        self.path = self.results.folder / "bve.duckdb"
+        self.path = self.results.database_folder / "bve.duckdb"
         self.signature = _signature(self.results)
         self._folded = False
 
@@ -102,7 +105,7 @@ class Database:
                 if not isinstance(error, _DAMAGE) and type(error) is not duckdb.Error:
                     raise
                 problem = self._unusable(error)
-                if "lock" in str(error).lower().split() or "No space" in str(error):
+                if _NOT_DAMAGE.search(str(error)):
                     break
         raise problem
 
@@ -110,7 +113,7 @@ class Database:
         try:
             if rebuild or _held.view != (self.path, self.signature):
                 _held.release()
-                _held.resources.enter_context(self.results.lock("database"))
+                _held.resources.enter_context(self.results.lock("database", self.path.parent))
                 if rebuild:
                     self._discard()
                 _held.connection = _held.resources.enter_context(self._up_to_date())
@@ -160,7 +163,7 @@ def _signature(results: Results) -> str:
     for path in (*results.journal_paths(), reader_path(results)):
         with suppress(FileNotFoundError):
             stat = path.stat()
-            files.append([str(path), stat.st_size, stat.st_mtime_ns])
+            files.append([str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns])
     return content_hash(files)
 
 

@@ -1,15 +1,16 @@
 """Copying what is new in the journals into the database. Nothing is scored or run here."""
 
-import hashlib
 import json
+import zlib
 from collections import defaultdict
-from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 import pyarrow
 
 from bve_core.records import Arm, Call, Case, Json, Run, Score, content_hash
-from bve_core.store.journal import Journal, Line, Scored
+from bve_core.store.copies import join_copies
+from bve_core.store.journal import REVISION_OPENS, Journal, Line, Scored, revised
 from bve_core.store.jsonl import whole_lines
 from bve_core.store.reader import reader_path, recall
 from bve_core.store.results import Results
@@ -25,7 +26,7 @@ _INSERTS = {
         SELECT DISTINCT * FROM fresh ANTI JOIN prompts USING (prompt_hash)""",
     "trials": """
         INSERT INTO trials BY NAME
-        SELECT run_id, trial, repeat, arm, study, corpus, model, mode, risky,
+        SELECT run_id, trial, repeat, withdrawn, arm, study, corpus, model, mode, risky,
                case_hash, case_id, category, cluster, probe, difficulty, expected
         FROM fresh JOIN run_arms USING (run_id, position) JOIN cases USING (case_hash) ORDER BY trial""",
     "calls": "INSERT INTO calls BY NAME SELECT * FROM fresh",
@@ -38,36 +39,92 @@ _INSERTS = {
 }
 
 
+class _Progress(NamedTuple):
+    path: str
+    folded_bytes: int = 0
+    folded_lines: int = 0
+    checksum: int = 0
+    stamp: str = ""
+    """The file's size and times; empty until it has been folded to its end."""
+
+
+_PROGRESS = ", ".join(_Progress._fields)
+
+
 def arm_id(run: Run, arm: Arm) -> str:
     corpus = [run.corpus.study, run.corpus.name, sorted(run.corpus.labels.names), run.corpus.labels.risky]
-    return content_hash([corpus, arm.model, arm.mode.hash, arm.prompt_recorded, run.settings.chosen()])[:12]
+    parts = [corpus, arm.model, arm.mode.hash, arm.prompt_recorded, run.settings.chosen()]
+    return content_hash([*parts, *filter(None, [_server(run, arm)])])[:12]
 
 
 def fold(db: duckdb.DuckDBPyConnection, results: Results) -> None:
     journals, refusals = results.scan()
-    paths = {journal.run.id: journal.path for journal in journals}
-    progress = {}
-    for run_id, path, offset, lines, fingerprint in db.sql(
-        "SELECT run_id, path, folded_bytes, folded_lines, fingerprint FROM runs"
-    ).fetchall():
-        if paths.get(run_id) == Path(path) and _fingerprint(Path(path), offset) == fingerprint:
-            progress[run_id] = (offset, lines)
-        else:
-            db.begin()
-            for table in _RUN_TABLES:
-                db.execute(f"DELETE FROM {table} WHERE run_id = ?", [run_id])
-            db.commit()
+    stored = {
+        run_id: _Progress(*rest)
+        for run_id, *rest in db.sql(f"SELECT run_id, {_PROGRESS} FROM runs").fetchall()
+    }
+    gone = stored.keys() - {journal.run.id for journal in journals}
+    stamps, replanned = {}, bool(gone)
+    for run_id in gone:
+        _forget(db, run_id)
     for journal in journals:
-        if journal.run.id not in progress:
+        stat, progress = journal.path.stat(), stored.get(journal.run.id)
+        stamp = repr((str(journal.path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+        if progress and progress.stamp == stamp:
+            continue
+        if not (progress and _was_only_added_to(journal, progress)):
+            _forget(db, journal.run.id)
             _add_run(db, journal, example=results.is_example(journal))
-        _fold_lines(db, journal, *progress.get(journal.run.id, (0, 0)))
+            progress = _Progress(str(journal.path))
+        _fold_lines(db, journal, progress)
+        if problem := _lost_trials(db, journal):
+            refusals.append(problem)
+            _forget(db, journal.run.id)
+        stamps[journal.run.id] = stamp
+        replanned |= not progress.stamp
+    if replanned:
+        join_copies(db)
+    for run_id, stamp in stamps.items():
+        db.execute("UPDATE runs SET stamp = ? WHERE run_id = ?", [stamp, run_id])
     _fold_reader(db, results, refusals)
 
 
-def _fingerprint(path: Path, offset: int) -> str:
-    with path.open("rb") as file:
-        file.seek(max(0, offset - 4096))
-        return hashlib.sha256(file.read(min(offset, 4096))).hexdigest()[:16]
+def _server(run: Run, arm: Arm) -> str | None:
+    """One name can stand for different models on different servers."""
+    if not run.base_url or arm.model.startswith("rule/"):
+        return None
+    return run.base_url.partition("://")[2].rstrip("/").replace("localhost", "127.0.0.1", 1)
+
+
+def _forget(db: duckdb.DuckDBPyConnection, run_id: str) -> None:
+    db.begin()
+    for table in _RUN_TABLES:
+        db.execute(f"DELETE FROM {table} WHERE run_id = ?", [run_id])
+    db.commit()
+
+
+def _was_only_added_to(journal: Journal, progress: _Progress) -> bool:
+    """A revision changes what the earlier lines mean, so it counts as an edit."""
+    checksum, left = 0, progress.folded_bytes
+    with journal.path.open("rb") as file:
+        while left and (chunk := file.read(min(left, _CHUNK_BYTES))):
+            checksum, left = zlib.crc32(chunk, checksum), left - len(chunk)
+        is_revised = any(raw.startswith(REVISION_OPENS) for raw in file)
+    return (progress.path, progress.checksum, left, is_revised) == (str(journal.path), checksum, 0, False)
+
+
+def _lost_trials(db: duckdb.DuckDBPyConnection, journal: Journal) -> str | None:
+    """A line that is damaged is reported by itself; one that is gone would leave no trace in the counts."""
+    [(listed, distinct, damaged)] = db.execute(
+        """SELECT count(*), count(DISTINCT trial),
+                  (SELECT count(*) FROM notes WHERE run_id = $1 AND kind = 'damage')
+           FROM trials WHERE run_id = $1""",
+        [journal.run.id],
+    ).fetchall()
+    if listed == distinct and (listed == journal.run.planned or damaged):
+        return None
+    counts = f"its header plans {journal.run.planned:,} trials, but it lists {listed:,}"
+    return f"{journal.path}: {counts}. Lines were lost or doubled; restore the file from a copy."
 
 
 def _insert(db: duckdb.DuckDBPyConnection, table: str, rows: list[Json]) -> None:
@@ -83,10 +140,8 @@ def _add_run(db: duckdb.DuckDBPyConnection, journal: Journal, *, example: bool) 
     row = run.model_dump(include={"name", "created", "planned", "rerun", "delivery", "obtained"}) | {
         "example": example,
         "header": run.model_dump_json(),
-        "path": str(journal.path),
-        "folded_bytes": 0,
-        "folded_lines": 0,
-        "fingerprint": _fingerprint(journal.path, 0),
+        "source": run.source,
+        **_Progress(str(journal.path))._asdict(),
     }
     arms = [
         shared
@@ -94,6 +149,7 @@ def _add_run(db: duckdb.DuckDBPyConnection, journal: Journal, *, example: bool) 
             "position": position,
             "arm": arm_id(run, arm),
             "model": arm.model,
+            "server": _server(run, arm),
             "mode": arm.mode.name,
             "mode_hash": arm.mode.hash,
             "settings": json.dumps(run.settings.chosen()),
@@ -110,8 +166,10 @@ def _add_run(db: duckdb.DuckDBPyConnection, journal: Journal, *, example: bool) 
     db.commit()
 
 
-def _fold_lines(db: duckdb.DuckDBPyConnection, journal: Journal, offset: int, number: int) -> None:
+def _fold_lines(db: duckdb.DuckDBPyConnection, journal: Journal, start: _Progress) -> None:
     rows: dict[str, list[Json]] = defaultdict(list)
+    offset, number, checksum = start.folded_bytes, start.folded_lines, start.checksum
+    revisions = {} if start.stamp else journal.revisions()
 
     def commit(end: int) -> None:
         """The rows and the new offset go in together, so a crash neither loses nor doubles a line."""
@@ -119,29 +177,32 @@ def _fold_lines(db: duckdb.DuckDBPyConnection, journal: Journal, offset: int, nu
         for table in _INSERTS:
             _insert(db, table, rows.pop(table, []))
         db.execute(
-            "UPDATE runs SET folded_bytes = ?, folded_lines = ?, fingerprint = ? WHERE run_id = ?",
-            [end, number, _fingerprint(journal.path, end), journal.run.id],
+            "UPDATE runs SET folded_bytes = ?, folded_lines = ?, checksum = ? WHERE run_id = ?",
+            [end, number, checksum, journal.run.id],
         )
         db.commit()
 
     end = offset
     for end, raw in whole_lines(journal.path, offset):
-        number += 1
-        _collect(rows, journal.parse(raw), journal, number)
+        number, checksum, line = number + 1, zlib.crc32(raw, checksum), journal.parse(raw)
+        withdrawn = bool(line and line.trial and revisions.get(line.trial.case, True) is None)
+        _collect(rows, line and revised(line, revisions), journal, number, withdrawn=withdrawn)
         if end - offset > _CHUNK_BYTES:
             commit(offset := end)
     if end > offset:
         commit(end)
 
 
-def _collect(rows: dict[str, list[Json]], line: Line | None, journal: Journal, number: int) -> None:
+def _collect(
+    rows: dict[str, list[Json]], line: Line | None, journal: Journal, number: int, *, withdrawn: bool
+) -> None:
     place = {"run_id": journal.run.id, "line": number}
     if line is None:
         text = f"{journal.path.name}, line {number}: the line is damaged and was left out."
         rows["notes"].append(place | {"noted_at": None, "kind": "damage", "text": text})
     elif trial := line.trial:
         row = {"trial": trial.number, "position": trial.arm, "case_hash": trial.case, "repeat": trial.repeat}
-        rows["trials"].append(place | row)
+        rows["trials"].append(place | row | {"withdrawn": withdrawn})
     elif line.call:
         rows["calls"].append(place | _call_row(line.call))
     elif line.scored:
@@ -160,6 +221,7 @@ def _case_row(case: Case) -> Json:
         "case_id": case.id,
         "case_hash": case.hash,
         "shown": json.dumps(case.shown, ensure_ascii=False),
+        "shown_hash": content_hash(case.shown),
         "truth": json.dumps(case.truth, ensure_ascii=False),
     }
 

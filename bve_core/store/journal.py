@@ -3,7 +3,7 @@
 import codecs
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,7 @@ from bve_core.records import Call, Case, Json, Record, Request, Run, Score, Tria
 from bve_core.store.jsonl import Appender, encode, whole_lines
 
 FORMAT = 1
+REVISION_OPENS = b'{"revised"'
 
 
 class Prompt(Record):
@@ -39,6 +40,15 @@ class Note(Record):
     data: Json = Field(default_factory=dict)
 
 
+class Revision(Record):
+    """What became of a planned case in its table. The last word on each counts."""
+
+    planned: str
+    """Its hash in the plan."""
+    case: Case | None = None
+    """The same shown part as the table has it now, or None where the table no longer holds it."""
+
+
 class Line(Record):
     """One line of a journal. The first has `format` and `run`; each later one has one other field."""
 
@@ -50,6 +60,15 @@ class Line(Record):
     call: Call | None = None
     scored: Scored | None = None
     note: Note | None = None
+    revised: Revision | None = None
+
+
+def revised(line: Line, revisions: Mapping[str, Case | None]) -> Line:
+    if line.case and (case := revisions.get(line.case.hash)):
+        return Line(case=case)
+    if line.trial and (case := revisions.get(line.trial.case)):
+        return Line(trial=line.trial.model_copy(update={"case": case.hash}))
+    return line
 
 
 def check_format(header: object, path: Path) -> None:
@@ -111,7 +130,16 @@ class Journal:
         return line if about is None or 0 <= about.trial < self.run.planned else None
 
     def lines(self) -> Iterator[Line]:
+        """Each case is in its latest version."""
+        revisions = self.revisions()
+        return (revised(line, revisions) for line in self.lines_as_written())
+
+    def lines_as_written(self) -> Iterator[Line]:
         return filter(None, (self.parse(raw) for _, raw in whole_lines(self.path)))
+
+    def revisions(self) -> dict[str, Case | None]:
+        lines = (self.parse(raw) for _, raw in whole_lines(self.path) if raw.startswith(REVISION_OPENS))
+        return {line.revised.planned: line.revised.case for line in lines if line and line.revised}
 
     def trials(self) -> Iterator[Trial]:
         """The plan, streamed, so that memory does not grow with it."""
@@ -147,6 +175,8 @@ class Journal:
                 return False
         except Timeout:
             return True
+        except OSError:  # in a folder that cannot be written to
+            return False
 
     def _lock(self) -> FileLock:
         return FileLock(self.path.parent / ".locks" / f"{self.path.stem}.lock")

@@ -29,6 +29,8 @@ class SavedMode(Record):
     study: str
     corpus: str
     mode: Mode
+    base: str | None = None
+    """The mode whose instructions it replaces."""
 
 
 class Entry(Record):
@@ -43,7 +45,7 @@ class Entry(Record):
 class ReaderState:
     reviews: dict[tuple[str, int], Review] = field(default_factory=dict)
     archived: dict[str, bool] = field(default_factory=dict)
-    modes: dict[tuple[str, str, str], Mode] = field(default_factory=dict)
+    modes: dict[tuple[str, str, str], SavedMode] = field(default_factory=dict)
     """By study, corpus and name."""
     damaged_lines: list[int] = field(default_factory=list)
 
@@ -79,5 +81,5 @@ def recall(results: Results) -> ReaderState:
         if mark := entry.archive:
             state.archived[mark.run_id] = mark.archived
         if saved := entry.saved_mode:
-            state.modes[saved.study, saved.corpus, saved.mode.name] = saved.mode
+            state.modes[saved.study, saved.corpus, saved.mode.name] = saved
     return state

@@ -1,9 +1,12 @@
 """A results folder: which journals it holds."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
@@ -26,8 +29,14 @@ class Results:
     def runs(self) -> Path:
         return self.folder / "runs"
 
-    def lock(self, name: str) -> FileLock:
-        locks = self.folder / ".locks"
+    @property
+    def database_folder(self) -> Path:
+        """Results that cannot be written to are folded into a folder that lasts as long as the process."""
+        is_read_only = self.folder.is_dir() and not os.access(self.folder, os.W_OK)
+        return Path(_stand_in(self.folder).name) if is_read_only else self.folder
+
+    def lock(self, name: str, folder: Path | None = None) -> FileLock:
+        locks = (folder or self.folder) / ".locks"
         try:
             locks.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -86,3 +95,8 @@ class Results:
         with self.lock("names"):
             self.check_name_is_free(run.name)
             return Journal.create(self.path_for(run), run, lines)
+
+
+@cache
+def _stand_in(folder: Path) -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="bve-")

@@ -2,21 +2,21 @@
 
 CREATE TABLE runs (
     run_id VARCHAR, name VARCHAR, created VARCHAR, study VARCHAR, corpus VARCHAR, planned INTEGER,
-    rerun BOOLEAN, delivery VARCHAR, obtained VARCHAR, example BOOLEAN, header VARCHAR,
-    -- How far the journal has been folded, and a hash of the bytes just before that point.
-    path VARCHAR, folded_bytes BIGINT, folded_lines BIGINT, fingerprint VARCHAR
+    rerun BOOLEAN, delivery VARCHAR, obtained VARCHAR, example BOOLEAN, header VARCHAR, source VARCHAR,
+    -- How far the journal has been folded, a checksum of those bytes, and the file's size and times then.
+    path VARCHAR, folded_bytes BIGINT, folded_lines BIGINT, checksum BIGINT, stamp VARCHAR
 );
 
--- `arm` is the same in every run that has this corpus, model, mode and settings.
+-- `arm` is the same in every run that has this corpus, model, server, mode and settings.
 CREATE TABLE run_arms (
     run_id VARCHAR, position INTEGER, arm VARCHAR, study VARCHAR, corpus VARCHAR, model VARCHAR, mode VARCHAR,
     mode_hash VARCHAR, settings VARCHAR, prompt_recorded BOOLEAN, labels VARCHAR[], risky VARCHAR,
-    corpus_info VARCHAR
+    server VARCHAR, corpus_info VARCHAR
 );
 
 CREATE TABLE cases (
     case_hash VARCHAR, case_id VARCHAR, category VARCHAR, cluster VARCHAR, probe VARCHAR, difficulty VARCHAR,
-    expected VARCHAR, shown VARCHAR, truth VARCHAR
+    expected VARCHAR, shown VARCHAR, truth VARCHAR, shown_hash VARCHAR
 );
 
 -- One row for each planned trial, with its latest score and no long text.
@@ -24,6 +24,8 @@ CREATE TABLE trials (
     run_id VARCHAR, trial INTEGER, arm VARCHAR, study VARCHAR, corpus VARCHAR, model VARCHAR, mode VARCHAR,
     risky VARCHAR, repeat INTEGER, case_hash VARCHAR, case_id VARCHAR, category VARCHAR, cluster VARCHAR,
     probe VARCHAR, difficulty VARCHAR, expected VARCHAR,
+    -- Its case has since been changed or removed in the table.
+    withdrawn BOOLEAN,
     status VARCHAR DEFAULT 'pending', verdict VARCHAR, correct BOOLEAN, confidence DOUBLE, mechanism VARCHAR,
     mechanism_correct BOOLEAN, mismatch BOOLEAN, mismatch_kind VARCHAR, mismatch_strength DOUBLE,
     reasoning_says VARCHAR, cause VARCHAR,
@@ -59,6 +61,14 @@ CREATE MACRO has_tag(tags, tag) AS coalesce(contains(tags, ' ' || tag || ' '), f
 
 CREATE VIEW arms AS SELECT DISTINCT * EXCLUDE (run_id, position) FROM run_arms;
 
-CREATE VIEW headline_runs AS SELECT * FROM runs WHERE NOT rerun AND run_id NOT IN (SELECT run_id FROM archived);
+CREATE VIEW standing_runs AS SELECT * FROM runs WHERE NOT rerun AND run_id NOT IN (SELECT run_id FROM archived);
 
-CREATE VIEW headline_trials AS SELECT * FROM trials WHERE run_id IN (SELECT run_id FROM headline_runs);
+-- The examples are a view of their own, and the default until there is a run of the user's.
+CREATE MACRO shows_examples(asked) AS asked OR NOT EXISTS (
+    SELECT 1 FROM runs WHERE NOT example AND NOT rerun AND study <> 'second_opinion'
+);
+
+CREATE VIEW headline_runs AS SELECT * FROM standing_runs WHERE example = shows_examples(false);
+
+CREATE VIEW headline_trials AS SELECT * FROM trials
+WHERE NOT withdrawn AND run_id IN (SELECT run_id FROM headline_runs);

@@ -61,6 +61,7 @@ CorpusFilter = Annotated[list[str] | None, typer.Option("--corpus", help="Only t
 ModelFilter = Annotated[list[str] | None, typer.Option("--model", help="Only this model.")]
 ModeFilter = Annotated[list[str] | None, typer.Option("--mode", help="Only this mode.")]
 TrapFilter = Annotated[list[str] | None, typer.Option("--category", "--trap", help="Only this category.")]
+Examples = Annotated[bool, typer.Option("--examples", help="The shipped examples, in place of your runs.")]
 RunFilter = Annotated[list[str] | None, typer.Option("--run", help="Only this run, even if it is a rerun.")]
 
 
@@ -90,12 +91,13 @@ def open_results(
     modes: list[str] | None,
     traps: list[str] | None,
     runs: list[str] | None,
+    examples: bool = False,
 ) -> tuple["Database", "Filters"]:
     from bve_core.analysis.filters import damage, select
     from bve_core.store.database import Database
 
     db = Database()
-    filters = select(db, study, corpora or (), models or (), modes or (), traps or (), runs or ())
+    filters = select(db, study, corpora or (), models or (), modes or (), traps or (), runs or (), examples)
     for warning in damage(db):
         typer.echo(f"Warning: {warning}", err=True)
     return db, filters

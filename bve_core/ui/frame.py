@@ -25,11 +25,13 @@ def open_page(title: str, question: str) -> Iterator[Page]:
     try:
         with one_connection():
             db = Database()
-            report = report_in_view(db, url.filters(study))
+            filters = url.filters(study)
+            report = report_in_view(db, filters)
             title = report.page_titles.get(title, title)
             _show_heading(title, question, study, report.page_titles)
             with st.sidebar:
-                page = Page(title, db, sidebar.filters(db, study, report.category_title))
+                sidebar.show_filters(db, filters, report.category_title)
+            page = Page(title, db, filters)
             for problem in (*refusals(db), *damage(db)):
                 text.show(f"Left out of every figure: {problem}", "warning")
             with st.container():

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from bve_core.analysis.filters import Filters, run_names
+from bve_core.analysis.filters import Filters, has_both_views, run_names, runs_in_view
 from bve_core.analysis.trials import TrialDetail, TrialQuery, count_trials
 from bve_core.registry import get_report
 from bve_core.reporting.blocks import Block
@@ -54,10 +54,14 @@ class Page:
         raise PageEnds
 
     def need_trials(self) -> None:
-        if not run_names(self.db, self.filters.study):
+        if not run_names(self.db, self.filters.study).keys() & {
+            *self.filters.runs,
+            *runs_in_view(self.db, self.filters),
+        }:
+            examples = "\nOr turn on Show the examples, in the sidebar." * has_both_views(self.db)
             self.end(
                 f"There are no results yet. Start a run in a terminal, then reload this page:\n"
-                f"{get_report(self.filters.study).first_run}"
+                f"{get_report(self.filters.study).first_run}{examples}"
             )
         if not count_trials(self.db, self.filters, TrialQuery()):
             self.end(

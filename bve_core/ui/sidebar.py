@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from bve_core.analysis.filters import Filters, choices, run_names
+from bve_core.analysis.filters import Filters, choices, has_both_views, run_names, runs_in_view
 from bve_core.store.database import Database
 from bve_core.ui import url
 
@@ -13,19 +13,26 @@ def navigation(study: str, page_titles: Mapping[str, str]) -> None:
     """Filters follow the reader. Each study keeps its own, since they share no corpus or mode."""
     remembered = st.session_state.setdefault("filters-by-study", {})
     remembered[study] = url.filter_parameters()
+    view = {url.EXAMPLES: "1"} if remembered[study].pop(url.EXAMPLES, None) else {}
     with st.container(key="navigation", gap=None):
         for path, script in url.PAGES.items():
             title = url.title_of(path)
             st.page_link(
                 script,
                 label=page_titles.get(title, title),
-                query_params=remembered.get(url.own_study(title)),
+                query_params=remembered.get(url.own_study(title), {}) | view,
                 width="stretch",
             )
 
 
-def filters(db: Database, study: str, category_title: str) -> Filters:
-    options, runs = choices(db, study), run_names(db, study)
+def show_filters(db: Database, filters: Filters, category_title: str) -> None:
+    if has_both_views(db):
+        url.toggle(
+            "Show the examples",
+            url.EXAMPLES,
+            forgets=[*url.FILTER_PARAMETERS, "a", "b", "trial", "arm", "show"],
+        )
+    options, names = choices(db, filters), run_names(db, filters.study)
     labels = {
         "corpus": "Corpus",
         "model": "Model",
@@ -33,11 +40,9 @@ def filters(db: Database, study: str, category_title: str) -> Filters:
         "trap": category_title,
         "difficulty": "Difficulty",
     }
-    chosen = {}
     for name, label in labels.items():
-        field = url.FILTER_PARAMETERS[name]
-        if options[field] or name in st.query_params:
-            chosen[field] = tuple(url.multiselect(label, name, options[field]))
-    if runs or "run" in st.query_params:
-        chosen["runs"] = tuple(url.multiselect("Run", "run", list(runs), lambda run: runs.get(run, run)))
-    return Filters(study, **chosen)
+        if (values := options[url.FILTER_PARAMETERS[name]]) or name in st.query_params:
+            url.multiselect(label, name, values)
+    in_view = set(runs_in_view(db, filters))
+    if (runs := [run for run in names if run in in_view]) or filters.runs:
+        url.multiselect("Run", "run", runs, lambda run: names.get(run, run))

@@ -17,6 +17,7 @@ PAGES = {"": "app.py"} | {
 }
 """Each script by its path in the URL."""
 _OF_ANY_STUDY = ("Compare", "Trials")
+EXAMPLES = "examples"
 # URL parameter: the field of Filters that it sets.
 FILTER_PARAMETERS = {
     "corpus": "corpora",
@@ -43,14 +44,16 @@ def study_of(title: str) -> str:
 
 
 def filter_parameters() -> dict[str, list[str]]:
-    return {name: values for name in FILTER_PARAMETERS if (values := st.query_params.get_all(name))}
+    return {
+        name: values for name in (*FILTER_PARAMETERS, EXAMPLES) if (values := st.query_params.get_all(name))
+    }
 
 
 def filters(study: str) -> Filters:
     chosen = {
-        FILTER_PARAMETERS[name]: tuple(filter(None, values)) for name, values in filter_parameters().items()
+        field: tuple(filter(None, st.query_params.get_all(name))) for name, field in FILTER_PARAMETERS.items()
     }
-    return Filters(study).but(**chosen)
+    return Filters(study, examples=EXAMPLES in st.query_params).but(**chosen)
 
 
 def href(link: str) -> str:
@@ -113,6 +116,10 @@ def sections(name: str, titles: dict[str, str], default: str, forgets: Sequence[
     return chosen
 
 
+def toggle(label: str, name: str, forgets: Sequence[str] = ()) -> bool:
+    return st.toggle(label, **_bound(name, name in st.query_params, forgets))
+
+
 def text_input(label: str, name: str) -> str:
     return st.text_input(label, **_bound(name, st.query_params.get(name, "")))
 
@@ -122,7 +129,7 @@ def _bound(name: str, value: object, forgets: Sequence[str] = ()) -> dict[str, A
     st.session_state[key] = value
 
     def write() -> None:
-        set_parameter(name, st.session_state[key])
+        set_parameter(name, "1" if st.session_state[key] is True else st.session_state[key])
         for other in forgets:
             set_parameter(other, None)
 

@@ -32,7 +32,8 @@ def test_the_journals_open_whole(bve):
         {"trial": 1, "decision": "confirmed", "note": "A scripted note."}
     ]
     assert (
-        recall(Results.default()).modes["verdicts", "shop", "brief"].settings["instructions"] == "Be brief."
+        recall(Results.default()).modes["verdicts", "shop", "brief"].mode.settings["instructions"]
+        == "Be brief."
     )
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -13,6 +14,11 @@ from bve_core.records import Json
 OVERALL = "all"
 EFFECT_COLUMNS = ("effect_relative", "p_value", "ci_low", "ci_high")
 _INPUT_COLUMNS = ("mean_control", "mean_test", "sd", "n_control", "n_test")
+_WHOLE = re.compile(
+    r"|(all|whole|entire|full)( (users|traffic|segments|weeks|population|sample|period|test))?"
+    r"|overall|(grand )?total|everyone|combined|pooled|aggregate|global|все|всего|итого",
+    re.IGNORECASE,
+)
 _NORMAL = NormalDist()
 _BLANKS = ("", "na", "n/a", "nan", "null", "none", "-", "—", "#n/a")
 
@@ -78,11 +84,16 @@ def read_number(cell: str) -> float | None:
     return number
 
 
+def part_name(cell: str | None) -> str:
+    """A segment or a period, with each usual name for the whole made one."""
+    return OVERALL if not cell or _WHOLE.fullmatch(re.sub(r"[\W_]+", " ", cell).strip()) else cell
+
+
 def read_effects(table: str) -> list[Effect]:
     """From either layout: a `metric` column, or columns named `METRIC_effect_relative`."""
     effects = []
     for row in csv.DictReader(io.StringIO(table)):
-        segment, period = (row.get(name) or OVERALL for name in ("segment", "period"))
+        segment, period = (part_name(row.get(name)) for name in ("segment", "period"))
         for prefix in (
             name.removesuffix("effect_relative") for name in row if name.endswith("effect_relative")
         ):
@@ -117,11 +128,7 @@ def _from_means(row: dict[str, str]) -> tuple[float, float, float, float] | None
 
 
 def overall(effects: list[Effect], metric: str) -> Effect | None:
-    whole = (
-        e
-        for e in effects
-        if (e.metric, e.segment.casefold(), e.period.casefold()) == (metric, OVERALL, OVERALL)
-    )
+    whole = (e for e in effects if (e.metric, e.segment, e.period) == (metric, OVERALL, OVERALL))
     return next(whole, None)
 
 

@@ -124,8 +124,9 @@ def robustness(db: Database, filters: Filters, arm: Layers) -> list[Json]:
         return []
     where, parameters = filters.but(arms=(arm.arm.id,)).where()
     rows = db.rows(
-        f"""SELECT cluster, case_id, tags, count(*) AS n FROM trials WHERE {where} AND {SCORED}
-            AND case_hash IN (SELECT case_hash FROM cases WHERE (truth ->> 'split') = ?) GROUP BY ALL""",
+        f"""SELECT cases.cluster, case_id, tags, count(*) AS n
+            FROM (SELECT case_hash, tags FROM trials WHERE {where} AND {SCORED}) JOIN cases USING (case_hash)
+            WHERE (truth ->> 'split') = ? GROUP BY ALL""",
         [*parameters, split["hash"]],
     )
     trials = [[(row["cluster"], row["case_id"], row["tags"].split())] * row["n"] for row in rows]

@@ -61,6 +61,7 @@ def judge(
     mode: options.ModeFilter = None,
     trap: options.TrapFilter = None,
     run: options.RunFilter = None,
+    examples: options.Examples = False,
     limit: Annotated[
         int | None, typer.Option(min=1, max=10**9, help="Only the first answers, strongest flags first.")
     ] = None,
@@ -78,7 +79,7 @@ def judge(
 
     if split_model(model)[0] == RULE:
         raise InputError("A rule cannot be the judge. Use anthropic/NAME or openai/NAME.")
-    db, filters = options.open_results("verdicts", corpus, subject, mode, trap, run)
+    db, filters = options.open_results("verdicts", corpus, subject, mode, trap, run, examples)
     cases, judged = cases_to_judge(db, filters, model, limit)
     if not cases and not judged:
         raise InputError("No stored answer with reasoning matches. Run a model first, or remove a filter.")

@@ -24,6 +24,7 @@ from bve_core.study import NOTHING_ASKED, Ask, AskedRules, Baseline, Pairing, St
 
 class TaskStudy(Study):
     scorer_version = 2
+    scores_from_replies = True
     option_names = ("withhold",)
     plain_modes = ("free", "direct", "inline", "control")
 

@@ -36,15 +36,16 @@ def pair_scores(db: Database, filters: Filters) -> dict[str, PairScores]:
     looks = db.rows(
         f"""
         WITH answers AS (
-            SELECT arm, cluster, correct, coalesce(role, '') AS role,
-                   row_number() OVER (PARTITION BY arm, cluster, case_id
+            SELECT arm, cluster, pair, correct, coalesce(role, '') AS role,
+                   row_number() OVER (PARTITION BY arm, pair, case_id
                                       ORDER BY created, run_id, repeat, trial) AS turn
             FROM (SELECT * FROM trials WHERE {where} AND {OBSERVABLE})
             JOIN (SELECT run_id, created FROM runs) USING (run_id)
-            JOIN (SELECT case_hash, truth ->> 'role' AS role FROM cases WHERE {PAIRED}) USING (case_hash)
+            JOIN (SELECT case_hash, cluster AS pair, truth ->> 'role' AS role FROM cases WHERE {PAIRED})
+            USING (case_hash)
         ), pairs AS (
             SELECT arm, cluster, count_if(correct) AS hits, any_value(role) FILTER (correct) AS right_one
-            FROM answers GROUP BY arm, cluster, turn HAVING count(*) = 2
+            FROM answers GROUP BY arm, cluster, pair, turn HAVING count(*) = 2
         ), tallied AS (
             SELECT arm, count(*) AS size, count(*) FILTER (hits = 2) AS both_right,
                    count(*) FILTER (hits = 1 AND right_one = 'trap') AS trap,

@@ -3,7 +3,7 @@ from pytest import approx
 
 from bve_core.studies.ab import vocabulary as ab
 from bve_core.studies.ab.baselines import threshold
-from bve_core.studies.ab.effects import read_effects
+from bve_core.studies.ab.effects import overall, read_effects
 
 HEADER = "segment,variant,metric,n_control,n_test,mean_control,mean_test,sd,effect_relative,p_value\n"
 
@@ -40,3 +40,11 @@ def test_the_threshold_rule_at_its_edges(direction, primary, latency, verdict):
     table = f"{HEADER}new,test,goal,,,,,,-0.5,0.9\nall,test,goal,,,,,,{primary}\n"
     table += f"all,test,latency,,,,,,{latency},\n"
     assert threshold({"contract": contract, "table": table}, ab.LABELS) == verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "is_whole"), [("overall", True), ("All users", True), ("TOTAL", True), ("all_new", False)]
+)
+def test_the_usual_names_for_the_whole_population_are_one(name, is_whole):
+    effects = read_effects(f"segment,metric,effect_relative\n{name},revenue,0.02\n")
+    assert (overall(effects, "revenue") is not None) == is_whole

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
 from bve_core.records import Case
-from bve_core.studies.ab.effects import EFFECT_COLUMNS, OVERALL, read_number
+from bve_core.studies.ab.effects import EFFECT_COLUMNS, OVERALL, part_name, read_number
 
 Row = dict[str, str]
 _COUNT_COLUMNS = ("n_users", "users", "n")
@@ -85,7 +85,7 @@ def read_comparisons(case: Case) -> list[Comparison]:
 
 
 def _place(row: Row) -> tuple[str, str, str]:
-    segment, period = ((row.get(name) or OVERALL).casefold() for name in ("segment", "period"))
+    segment, period = (part_name(row.get(name)).casefold() for name in ("segment", "period"))
     return segment, period, row.get("variant", "").casefold()
 
 

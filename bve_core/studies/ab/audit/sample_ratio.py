@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 from bve_core.records import Case
 from bve_core.studies.ab.audit.cells import Comparison, number, read_comparisons
 from bve_core.studies.ab.audit.report import Fault, Faults
-from bve_core.studies.ab.effects import OVERALL
+from bve_core.studies.ab.effects import OVERALL, part_name
 
 CUT_OFF = 0.001
 _CAUSES = {"srm", "bots", "missing_data", "posttreatment_selection"}
@@ -59,7 +59,9 @@ def _planned_splits(contract: dict[str, Any]) -> dict[str, list[float]]:
     """By segment. An empty ratio stands for equal arms, which is assumed where the contract names none."""
     entries = _listed(_inside(contract, "population", "planned_split"))
     splits = {
-        str(e.get("segment", OVERALL)).casefold(): e.get("ratio") for e in entries if isinstance(e, dict)
+        part_name(str(e.get("segment", ""))).casefold(): e.get("ratio")
+        for e in entries
+        if isinstance(e, dict)
     }
     splits = splits or {OVERALL: _inside(contract, "randomization", "target_split")}
     return {segment: _shares(ratio) for segment, ratio in splits.items()}

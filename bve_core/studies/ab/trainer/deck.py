@@ -49,9 +49,9 @@ class Rival:
     """The deck's cases that it has a scored answer to."""
 
 
-def deal(db: Database, corpora: Sequence[str] = ()) -> Deck:
+def deal(db: Database, corpora: Sequence[str] = (), examples: bool = False) -> Deck:
     """The same stored results always give the same deck. With none, it comes from the default corpus."""
-    where, parameters = Filters(corpora=tuple(corpora)).where()
+    where, parameters = Filters(corpora=tuple(corpora), examples=examples).where()
     best = db.rows(
         f"""SELECT corpus, list(DISTINCT run_id) AS runs, count(DISTINCT model) {_BY_MODEL} AS models
             FROM trials WHERE {where} AND {SCORED} GROUP BY corpus
@@ -66,7 +66,7 @@ def deal(db: Database, corpora: Sequence[str] = ()) -> Deck:
         [sorted(best[0]["runs"])],
     )
     corpus = Run.model_validate_json(newest["header"]).corpus
-    where, parameters = Filters(corpora=(best[0]["corpus"],)).where()
+    where, parameters = Filters(corpora=(best[0]["corpus"],), examples=examples).where()
     candidates = db.rows(
         f"""SELECT case_hash AS hash, cluster, category, probe, difficulty, expected,
                    count(DISTINCT model) {_BY_MODEL} AS models, count(DISTINCT arm) {_BY_MODEL} AS arms

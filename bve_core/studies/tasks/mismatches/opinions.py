@@ -31,7 +31,7 @@ _NEWEST = f"""
            model AS judge, case_id AS about, trials.status AS judge_status, reasoning_says AS judge_says,
            has_tag(tags, '{UNVERIFIED}') AS unverified, detail ->> 'quote' AS judge_quote,
            detail ->> '$.supports[*]' AS judge_supports, obtained AS judge_obtained
-    FROM trials JOIN (SELECT run_id, created, obtained FROM headline_runs) USING (run_id)
+    FROM trials JOIN (SELECT run_id, created, obtained FROM standing_runs) USING (run_id)
     LEFT JOIN (
         SELECT run_id, line AS score_line, detail FROM scores
         WHERE run_id IN (SELECT run_id FROM runs WHERE study = '{OPINIONS}')
@@ -85,7 +85,7 @@ def cases_to_judge(db: Database, filters: Filters, judge: str, limit: int | None
     rows = db.rows(
         f"""SELECT run_id, trial, judged, if(judged, NULL, detail) AS detail FROM (
                 SELECT run_id, trial, score_line AS line, run_id || ':' || trial IN (
-                    SELECT case_id FROM headline_trials
+                    SELECT case_id FROM trials SEMI JOIN standing_runs USING (run_id)
                     WHERE study = '{OPINIONS}' AND model = ? AND status NOT IN ('failed', 'pending')
                 ) AS judged, mismatch_strength
                 FROM trials WHERE {where} AND {HAS_REASONING}
@@ -105,7 +105,7 @@ def cases_to_judge(db: Database, filters: Filters, judge: str, limit: int | None
 
 
 def _any_judge(db: Database) -> bool:
-    return bool(db.rows("SELECT 1 FROM headline_runs WHERE study = ? LIMIT 1", [OPINIONS]))
+    return bool(db.rows("SELECT 1 FROM standing_runs WHERE study = ? LIMIT 1", [OPINIONS]))
 
 
 def _compared(where: str, parameters: list[Any]) -> tuple[str, list[Any]]:

@@ -80,7 +80,7 @@ def test_own_labels_are_read_by_name_alone():
     info = CorpusInfo(name="own", study="verdicts", labels=labels)
     assert assess(Answer("approve", rationale="We should deny it."), asked, info).cause == "decoupled"
     unstated = assess(Answer("approve", "srm", rationale="Roll it back."), asked, info)
-    assert (unstated.mismatch, unstated.cause) == (False, "missed_trap")
+    assert (unstated.mismatch, unstated.cause) == (False, "wrongly_approve")
 
 
 def assessed(shared, answers, corpus):
