@@ -36,7 +36,7 @@ def named_apart(corpus: Corpus, source: Path, results: Results) -> Corpus:
 
 
 def follow_table(latest: Run, results: Results, tell: Callable[[str], None]) -> None:
-    """Stored runs take over the corrections in the table of `latest`, and withdraw what it no longer holds."""
+    """Stored runs take over what was corrected in the table of `latest`, and withdraw what has left it."""
     info = latest.corpus
     journals = [
         journal

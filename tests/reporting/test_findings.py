@@ -16,6 +16,7 @@ def side(mode):
             mode,
             "shop",
             "m",
+            None,
             mode,
             "",
             {},

@@ -26,7 +26,9 @@ def test_copies_of_a_case_are_no_more_evidence(tmp_path, bve, server):
         path.write_text("\n".join(["id,text,label", *lines]))
         where = ["--model", "openai/m", "--base-url", server.url("openai"), "--yes"]
         bve("run", "--cases", path, "--mode", "free", "--mode", "sgr", *where)
-    assert [(row["clusters"], row["p_exact"]) for row in bve("compare", "--json").json()] == [(20, 0.25)] * 2
+    assert [(row["clusters"], row["p_exact"]) for row in bve("compare", "--json").json()] == [
+        (20, pytest.approx(0.25))
+    ] * 2
 
 
 def test_one_name_on_two_servers_is_two_rows_and_a_resumed_run_is_one(bve, corpus, server, quick_retries):

@@ -128,8 +128,9 @@ def _from_means(row: dict[str, str]) -> tuple[float, float, float, float] | None
 
 
 def overall(effects: list[Effect], metric: str) -> Effect | None:
-    whole = (e for e in effects if (e.metric, e.segment, e.period) == (metric, OVERALL, OVERALL))
-    return next(whole, None)
+    """Whatever it is called, a metric's only segment is its whole population."""
+    own = [e for e in effects if (e.metric, e.period) == (metric, OVERALL)]
+    return next((e for e in own if e.segment == OVERALL or len({e.segment for e in own}) == 1), None)
 
 
 def read_case(shown: Json) -> tuple[Contract, list[Effect]]:

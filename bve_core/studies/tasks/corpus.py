@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bve_core.errors import InputError
 from bve_core.inputs.ids import numbered_id
-from bve_core.inputs.tables import TABLE_SUFFIXES, read_any_table
+from bve_core.inputs.tables import TABLE_SUFFIXES, column_name, read_any_table
 from bve_core.records import Corpus
 from bve_core.studies.tasks.cases import build_corpus
 from bve_core.studies.tasks.columns import assign, expected_names
@@ -74,7 +74,11 @@ def _read(path: Path, toml: Path, asked: AskedRules) -> Corpus:
         columns = assign(table.columns, task.columns, toml.name)
     except ValueError as error:
         raise InputError.at(path, None, str(error)) from None
-    options = next((name for name in columns.inputs if name in _OPTIONS), "")
+    options = column_name(task.columns.options or "") or next(
+        (c for c in columns.inputs if c in _OPTIONS), ""
+    )
+    if options and options not in table.columns:
+        raise InputError.at(path, None, f"{toml.name} names a column {options!r}, which the table lacks")
     written = [
         WrittenCase(
             f"{path}, line {line}",

@@ -46,5 +46,5 @@ def test_the_threshold_rule_at_its_edges(direction, primary, latency, verdict):
     ("name", "is_whole"), [("overall", True), ("All users", True), ("TOTAL", True), ("all_new", False)]
 )
 def test_the_usual_names_for_the_whole_population_are_one(name, is_whole):
-    effects = read_effects(f"segment,metric,effect_relative\n{name},revenue,0.02\n")
+    effects = read_effects(f"segment,metric,effect_relative\n{name},revenue,0.02\nios,revenue,0\n")
     assert (overall(effects, "revenue") is not None) == is_whole
