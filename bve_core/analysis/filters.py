@@ -121,7 +121,13 @@ def select(
             raise InputError(f"The {study} study has no run named {run!r}.")
         run_ids += found
     filters = Filters(
-        study, tuple(corpora), tuple(models), tuple(modes), tuple(categories), runs=tuple(run_ids)
+        study,
+        tuple(corpora),
+        tuple(models),
+        tuple(modes),
+        tuple(categories),
+        runs=tuple(run_ids),
+        examples=examples,
     )
     check_values(db, filters)
     where, parameters = filters.where()
@@ -135,8 +141,11 @@ def check_values(db: Database, filters: Filters) -> None:
     """Refuses a value that no trial has, which would otherwise pass for an empty result."""
     for field, column in _COLUMNS.items():
         for value in getattr(filters, field) if field not in ("runs", "arms") else ():
-            if value not in (known := choices(db, filters.study)[field]):
+            if value not in (known := choices(db, filters)[field]):
                 nearest = get_close_matches(value, known, _MOST_OFFERED, cutoff=0)
                 more = f" and {len(known) - len(nearest):,} more" * (len(known) > len(nearest))
                 offer = f" It has {', '.join(nearest)}{more}." * bool(known)
+                offer += " For the shipped examples, add --examples." * (
+                    has_both_views(db) and not filters.examples
+                )
                 raise InputError(f"The {filters.study} study has no {column} named {value!r}.{offer}")

@@ -19,8 +19,8 @@ _MOST_NAMES, _MOST_SOURCES, _LONGEST_SOURCE = 6, 5, 400
 _STATISTICS = (
     "Failed and pending trials are not scored; malformed, truncated and refused ones count as wrong. "
     "Each case weighs the same in a rate, whatever its repeats. Intervals are 95%. A comparison is paired "
-    "over the cases that both sides have. A case with its twin, copies and repeats is one cluster. With one "
-    "trial to a cluster the methods are Wilson's interval, Tango's interval and McNemar's exact test. "
+    "over the cases that both sides have. A case with its relatives, copies and repeats is one cluster. With "
+    "one trial to a cluster the methods are Wilson's interval, Tango's interval and McNemar's exact test. "
     "Otherwise a difference has a score interval over clusters and a sign-flip test; where repeats are "
     "unequal, p is the larger of that test's and a within-case permutation test's. A rate with equal repeats "
     "has a bootstrap over clusters (Wilson's interval over clusters where it collapses), and one with "
