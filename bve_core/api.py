@@ -1,7 +1,8 @@
 """The Python API. It shares its results folder, and its numbers, with the command line and the app."""
 
+import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
@@ -14,7 +15,7 @@ from bve_core.analysis.filters import Filters, check_values, damage, select
 from bve_core.analysis.trial_records import trial_batches
 from bve_core.analysis.trials import TrialQuery
 from bve_core.errors import InputError
-from bve_core.intake.files import import_file
+from bve_core.intake.files import ImportOptions, import_file
 from bve_core.records import Json, KindName, Settings
 from bve_core.registry import DEFAULT_STUDY, get_report
 from bve_core.reporting.charts.chart import Chart
@@ -109,21 +110,35 @@ def import_answers(
     *,
     cases: Source | None = None,
     study: str = DEFAULT_STUDY,
+    corpus: str | None = None,
+    model: str | None = None,
     mode: str | None = None,
+    answer: KindName | None = None,
+    map: Mapping[str, Names] | None = None,
+    extract: str | None = None,
+    tolerance: float | str | None = None,
+    replace: bool = False,
+    again: bool = False,
     name: str | None = None,
     note: str | None = None,
 ) -> pd.DataFrame:
     """Imports a file as `bve import` does, and returns the trials that it added."""
-    imported = import_file(
-        Path(path).expanduser(),
-        Results.default(),
+    options = ImportOptions(
+        Settings(),
         study=study,
-        source=None if cases is None else fspath(cases),
-        settings=Settings(),
+        cases=None if cases is None else fspath(cases),
+        corpus=corpus,
+        model=model,
         mode=mode,
+        columns=[f"{role}={column}" for role, columns in (map or {}).items() for column in _names(columns)],
+        rules=AskedRules(answer, None if tolerance is None else str(tolerance), extract),
+        replace=replace,
+        again=again,
         name=name,
         note=note,
     )
+    observer = Observer(on_warning=_warn, on_news=lambda text: print(text, file=sys.stderr))
+    imported = import_file(Path(path).expanduser(), Results.default(), options, observer)
     if imported.known:
         _warn(f"{imported.known:,} answers were already stored and are not counted again.")
     if imported.journal and imported.state:

@@ -265,6 +265,8 @@ class Run(Record):
     """The address called, without credentials; None is the vendor's. For one model, ask `server_of`."""
     servers: dict[str, str | None] = {}
     """By model, where they were not all called at one address."""
+    replaces: tuple[tuple[str, int], ...] = ()
+    """The arms that count no more while this run does, each by its run's id and its position there."""
     versions: dict[str, str] = {}
 
     def server_of(self, model: str) -> str | None:

@@ -49,6 +49,9 @@ class Filters:
         if not self.runs:
             in_view = f"example = shows_examples({self.examples})"
             clauses.append(f"run_id IN (SELECT run_id FROM standing_runs WHERE {in_view}) AND NOT withdrawn")
+        # What an import replaced can be seen only in its own run, where nothing is pooled with it.
+        if len(self.runs) != 1:
+            clauses.append("(run_id, arm) NOT IN (FROM replaced_arms)")
         return " AND ".join(clauses), parameters
 
 

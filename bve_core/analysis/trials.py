@@ -189,6 +189,7 @@ def answers_to_case(db: Database, case_hash: str, limit: int = 40) -> list[Json]
     rows = db.rows(
         f"""SELECT trials.*, name AS run_name, rerun FROM trials JOIN runs USING (run_id)
             WHERE case_hash = ? AND run_id NOT IN (SELECT run_id FROM archived)
+              AND (run_id, arm) NOT IN (FROM replaced_arms)
             ORDER BY row_number() OVER (PARTITION BY arm, rerun ORDER BY created, repeat),
                      created DESC, trial LIMIT {int(limit)}""",
         [case_hash],

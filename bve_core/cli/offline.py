@@ -43,12 +43,29 @@ def prompts(
 
 
 def import_(
-    answers: Annotated[Path, typer.Argument(help="JSON Lines of answers, or an Inspect AI log.")],
+    answers: Annotated[
+        Path,
+        typer.Argument(help="A table of answers (CSV, TSV, xlsx, JSON, also zipped) or an Inspect AI log."),
+    ],
     study: options.Study = DEFAULT_STUDY,
-    cases: options.Cases = None,
-    mode: Annotated[
-        str | None, typer.Option(help="A name for an Inspect log's mode (default: its task's).")
+    cases: Annotated[
+        str | None, typer.Option(help="The cases, where the file does not hold its own.")
     ] = None,
+    corpus: Annotated[
+        str | None, typer.Option(help="The corpus to add to (default: the file's name).")
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="The model that answered.")] = None,
+    mode: Annotated[str | None, typer.Option(help="Any name for the way it was asked.")] = None,
+    columns: Annotated[
+        list[str] | None, typer.Option("--map", metavar="ROLE=COLUMN", help="Such as reply=text. Repeatable.")
+    ] = None,
+    answer: options.AnswerKind = None,
+    extract: options.Extract = None,
+    tolerance: options.Tolerance = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="The file corrects an earlier import of its models and modes.")
+    ] = False,
+    again: Annotated[bool, typer.Option("--again", help="They were asked again: add repeats.")] = False,
     name: options.Name = None,
     note: options.Note = None,
     per_conversation: Annotated[
@@ -61,31 +78,38 @@ def import_(
     run: Continued = None,
 ) -> None:
     """Score answers that were obtained elsewhere."""
-    from bve_core.importers.answer_lines import read_answers
-    from bve_core.intake.files import import_file
+    from bve_core.importers.table.answers import AnswerTable
+    from bve_core.intake.files import ImportOptions, import_file
     from bve_core.intake.offline import continue_run
     from bve_core.store.results import Results
-    from bve_core.terminal.console import console, finish, progress_bar
+    from bve_core.study import AskedRules
+    from bve_core.terminal.console import console, finish, print_kind, progress_bar
 
     results = Results.default()
+    shared = f"Up to {per_conversation} prompts shared a conversation." if per_conversation else None
+    given = ImportOptions(
+        options.build_settings(withhold, lenient, unsafe_no_sandbox, judge=judge),
+        study=study,
+        cases=cases,
+        corpus=corpus,
+        model=model,
+        mode=mode,
+        columns=columns or (),
+        rules=AskedRules(answer, tolerance, extract),
+        replace=replace,
+        again=again,
+        name=name,
+        note=" ".join(filter(None, (note, shared))),
+    )
     if run:
-        imported = continue_run(results.get(run), read_answers(answers))
+        table = AnswerTable(answers, given.told._replace(cases_named=True))
+        imported = continue_run(results.get(run), list(table.answers()))
     else:
-        settings = options.build_settings(withhold, lenient, unsafe_no_sandbox, judge=judge)
-        shared = f"Up to {per_conversation} prompts shared a conversation." if per_conversation else None
-        note = " ".join(filter(None, (note, shared)))
         with progress_bar() as observer:
-            imported = import_file(
-                answers,
-                results,
-                study=study,
-                source=cases,
-                mode=mode,
-                settings=settings,
-                name=name,
-                note=note,
-                observer=observer,
-            )
+            imported = import_file(answers, results, given, observer)
+        if imported.journal:
+            console.print(f"Corpus: {imported.journal.run.corpus.name}.")
+            print_kind(imported.journal.run.corpus)
     if imported.known:
         console.print(f"{imported.known:,} answers were already stored and are not counted again.")
     if imported.journal and imported.state:

@@ -2,25 +2,40 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
 from bve_core.errors import InputError
-from bve_core.records import Corpus, Json, Reply
+from bve_core.records import Corpus, Json, Mode, Reply, Request
 from bve_core.study import WrittenCase
 
-_ANSWER_FIELDS = ("checks", "verdict", "mechanism", "confidence", "rationale")
-
-
+ANSWER_FIELDS = ("checks", "verdict", "mechanism", "confidence", "rationale")
+LIMIT_MB = 500
 NO_REPLY = "The imported file holds no reply."
+DESCRIPTION = "task_description"
+"""The input that holds what a few-shot prompt says before its examples."""
+TABLE, INSPECT = "imported_table", "inspect"
+"""The keys that mark the settings of a mode whose prompts are not ours."""
 
 
-@dataclass(frozen=True)
-class ImportedAnswer:
+def is_foreign(mode: Mode) -> bool:
+    return TABLE in mode.settings or INSPECT in mode.settings
+
+
+class Told(NamedTuple):
+    """What the user said of a file."""
+
+    model: str | None = None
+    mode: str | None = None
+    columns: Mapping[str, Sequence[str]] = {}
+    """By role."""
+    cases_named: bool = False
+
+
+class ImportedAnswer(NamedTuple):
     where: str
     """The file and line, for messages."""
     case_id: str
@@ -34,7 +49,9 @@ class ImportedAnswer:
     failure: str = NO_REPLY
     asked: Json | None = None
     """Where another tool asked in a way that is none of the corpus's modes: what tells that way apart."""
-    from_harness: bool = False
+    prompt: Request | None = None
+    row: int | None = None
+    """Its place in `OwnCases.cases`, which then says more than `case_id`."""
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.where}: {problem}")
@@ -49,6 +66,9 @@ class OwnCases(NamedTuple):
     corpus: str
     labels: Sequence[str]
     cases: Sequence[WrittenCase]
+    """One for each row. Rows that say the same share one object, and an id is empty where there is none."""
+    rounds: Mapping[tuple[str, str, int], Sequence[int]]
+    """The rows of each model, mode and repeat, in order."""
 
 
 class Importer(ABC):
@@ -56,9 +76,11 @@ class Importer(ABC):
 
     origin: str | None = None
     """How the answers were obtained, where the file says."""
+    remarks: Sequence[str] = ()
+    """How the file was understood, for the user to check."""
 
-    def __init__(self, path: Path, mode: str | None = None) -> None:
-        self.path, self.mode = path, mode
+    def __init__(self, path: Path, told: Told) -> None:
+        self.path, self.told = path, told
 
     @staticmethod
     @abstractmethod
@@ -66,10 +88,11 @@ class Importer(ABC):
 
     @abstractmethod
     def cases(self) -> OwnCases | None:
-        """Asked where no corpus is named. None means that the study's built-in one is meant."""
+        """None where the answers name their cases: those of --cases, or else the study's built-in ones."""
 
     @abstractmethod
-    def answers(self, corpus: Corpus) -> Iterable[ImportedAnswer]: ...
+    def answers(self, corpus: Corpus) -> Iterable[ImportedAnswer]:
+        """The same ones each time, so that the caller need not keep them."""
 
 
 def reply_from_fields(fields: Json, kept: Json | None = None, **known: Any) -> Reply:
@@ -78,6 +101,6 @@ def reply_from_fields(fields: Json, kept: Json | None = None, **known: Any) -> R
     What is `kept` for reading goes in as further keys, where no scorer looks. A null verdict is written
     out, or one would be sought in the other fields' text.
     """
-    names = [name for name in _ANSWER_FIELDS if name == "verdict" or fields.get(name) is not None]
+    names = [name for name in ANSWER_FIELDS if name == "verdict" or fields.get(name) is not None]
     answer = {name: fields.get(name) for name in names} | (kept or {})
     return Reply(text=json.dumps(answer, ensure_ascii=False), from_fields=True, **known)

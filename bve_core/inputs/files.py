@@ -1,28 +1,58 @@
 """Reading users' text, JSON and JSON Lines files, with errors that name the file and the line."""
 
+import io
 import json
-import re
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from bve_core.errors import InputError
+from bve_core.inputs.json_stream import JsonStream, json_error
 
 MEGABYTE = 1_000_000
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_bytes(path: Path, limit_mb: int) -> bytes:
+@contextmanager
+def open_bytes(path: Path, limit_mb: int) -> Iterator[IO[bytes]]:
+    """A file that can be read more than once, even where the path is a pipe."""
     try:
-        with path.open("rb") as file:
-            too_large = path.stat().st_size > limit_mb * MEGABYTE
-            if too_large:
+        with ExitStack() as stack:
+            file: IO[bytes] = stack.enter_context(path.open("rb"))
+            if not file.seekable():
+                file = io.BytesIO(file.read(limit_mb * MEGABYTE + 1))
+            if file.seek(0, io.SEEK_END) > limit_mb * MEGABYTE:
                 raise InputError.at(path, None, f"the file is larger than the limit of {limit_mb} MB")
-            return file.read()
+            file.seek(0)
+            yield file
     except OSError as error:
-        raise InputError.at(path, None, f"cannot be read ({error.strerror})") from None
+        raise InputError.at(path, None, f"cannot be read ({error.strerror or error})") from None
+
+
+@contextmanager
+def as_text(file: IO[bytes], path: Path) -> Iterator[IO[str]]:
+    """From its start, as `decode_text` reads it, with every line end a line feed."""
+    file.seek(0)
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding)
+    try:
+        yield text
+    except UnicodeError:
+        file.seek(0)
+        decode_text(file.read(), path)
+        raise
+    finally:
+        if not file.closed:
+            text.detach()
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    with open_bytes(path, limit_mb) as file:
+        return file.read()
 
 
 def read_text(path: Path, limit_mb: int = 500) -> str:
@@ -44,23 +74,8 @@ def read_json(path: Path, limit_mb: int = 5) -> Any:
 
 def read_json_lines(path: Path, limit_mb: int = 500) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its line number. Blank lines are skipped, and one array of objects will do."""
-    text = re.sub(r"\r\n?", "\n", read_text(path, limit_mb))
-    lines = ((number, line) for number, line in enumerate(text.split("\n"), start=1) if line.strip())
-    values = ((number, parse_json(line, path, number)) for number, line in lines)
-    for number, value in _array_items(text, path) if re.match(r"\s*\[\s*\{", text) else values:
-        if not isinstance(value, dict):
-            raise InputError.at(path, number, "expected one JSON object on each line")
-        yield number, value
-
-
-def _array_items(text: str, path: Path) -> Iterator[tuple[int, Any]]:
-    """The whole is parsed first, so the walk that finds each item's line meets only valid JSON."""
-    decoder, line, counted, end = json.JSONDecoder(), 1, 0, text.index("[") + 1
-    for value in parse_json(text, path):
-        start = next(at for at in range(end, len(text)) if text[at] not in ", \t\n")
-        line, counted = line + text.count("\n", counted, start), start
-        end = decoder.raw_decode(text, start)[1]
-        yield line, value
+    with open_bytes(path, limit_mb) as file, as_text(file, path) as text:
+        yield from JsonStream(text, path).objects()
 
 
 def validate(model: type[Model], value: Any, path: Path | str, line: int | None = None) -> Model:
@@ -78,11 +93,8 @@ def describe(error: ValidationError) -> str:
     return "; ".join(f"{where}: {what}" if where else what for where, what in problems)
 
 
-def parse_json(text: str, path: Path, line: int | None = None) -> Any:
+def parse_json(text: str, path: Path) -> Any:
     try:
         return json.loads(text)
-    except json.JSONDecodeError as error:
-        problem = f"not valid JSON ({error.msg}, column {error.colno})"
-        raise InputError.at(path, line or error.lineno, problem) from None
-    except (RecursionError, ValueError):
-        raise InputError.at(path, line, "the JSON is nested too deeply or holds too long a number") from None
+    except (RecursionError, ValueError) as error:
+        raise json_error(error, path, getattr(error, "lineno", None)) from None

@@ -1,148 +1,136 @@
-"""Reading tables as people save them: delimited text, workbooks and JSON Lines. Every cell stays text."""
+"""Reading tables as people save them: delimited text, workbooks and JSON, each also in a zip."""
 
-import csv
-import io
 import json
+import lzma
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
-from typing import Any
-from unicodedata import normalize
+import zipfile
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
 
 from bve_core.errors import InputError
-from bve_core.inputs.files import MEGABYTE, read_json_lines, read_text
-from bve_core.inputs.workbooks import read_sheets
+from bve_core.inputs.delimited import delimited_rows
+from bve_core.inputs.files import MEGABYTE, as_text, open_bytes
+from bve_core.inputs.headers import HeaderTest, under_header
+from bve_core.inputs.json_rows import json_rows, list_of_rows, outline
+from bve_core.inputs.spool import Spool
+from bve_core.inputs.workbooks import BrokenCell, sheet_rows
+from bve_core.records import Json, storable
 
 _DELIMITED, _WORKBOOKS, _JSON_LINES = (".csv", ".tsv"), (".xlsx", ".xlsm"), (".jsonl", ".ndjson")
 TABLE_SUFFIXES = _DELIMITED + _WORKBOOKS + _JSON_LINES
-_SEPARATORS = ",;\t|"
-_ROWS_ABOVE_HEADER = 30
+_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".arrow", ".pkl", ".pdf", ".gz", ".7z")
 _MOST_KEYS = 500
-_LONGEST_CELL = MEGABYTE
-
-NumberedRows = Iterable[tuple[int, list[str]]]
-HeaderTest = Callable[[Sequence[str]], bool]
+_BLANK_LINES = re.compile(r"\A\s*\n")
 
 
-@dataclass(frozen=True)
 class Table:
-    columns: list[str]
-    """As `column_name` spells them."""
-    rows: list[tuple[int, dict[str, str]]]
-    """Each with the line on which it starts."""
+    def __init__(self, path: Path, rows: Iterable[tuple[int, Json]], about: Json | None = None) -> None:
+        self.path = path
+        self.about = about or {}
+        """The other keys of the object that holds the rows."""
+        names: dict[str, None] = {}
+
+        def noting_names() -> Iterator[tuple[int, Json]]:
+            for line, row in rows:
+                names.update(dict.fromkeys(row))
+                if len(names) > _MOST_KEYS:
+                    raise InputError.at(path, line, f"has more than the limit of {_MOST_KEYS} columns")
+                yield line, row
+
+        self.rows = Spool(noting_names())
+        """Each with the line on which it starts. Values are as the file has them."""
+        self.columns = [name for name in names if name]
+        """As `column_name` spells them."""
+
+    def texts(
+        self, names: Collection[str], inputs: Collection[str] = ()
+    ) -> Iterator[tuple[int, dict[str, str]]]:
+        return ((line, self.cells(line, row, names, inputs)) for line, row in self.rows)
+
+    def cells(
+        self, line: int, row: Json, names: Collection[str], inputs: Collection[str] = ()
+    ) -> dict[str, str]:
+        """As text. Inputs keep their indentation, unless the row's other cells are padded too."""
+        written = {name: cell_text(self.value(line, row, name)) for name in (*names, *inputs)}
+        padded = any(written[name].startswith(" ") and written[name].strip() for name in names)
+        return {
+            name: _BLANK_LINES.sub("", text).rstrip() if name in inputs and not padded else text.strip()
+            for name, text in written.items()
+        }
+
+    def value(self, line: int, row: Json, name: str) -> Any:
+        value = row.get(name)
+        if isinstance(value, BrokenCell):
+            raise InputError.at(self.path, line, value.problem)
+        # pandas writes a missing value as NaN, which is not equal to itself.
+        return None if value != value else value
 
 
-def column_name(text: str) -> str:
-    return re.sub(r"\s+", "_", normalize("NFC", text).strip().casefold())
-
-
-def read_any_table(
-    path: Path, is_header: HeaderTest, wanted: str, limit_mb: int, sheet: str | None = None
-) -> Table:
-    suffix = path.suffix.lower()
-    if suffix in _WORKBOOKS:
-        return _read_workbook(path, is_header, wanted, limit_mb, sheet)
-    if suffix in (*_JSON_LINES, ".json"):
-        return _read_objects(path, is_header, wanted, limit_mb)
-    if suffix in (*_DELIMITED, ".txt", ""):
-        return read_table(path, is_header, wanted, limit_mb)
-    raise InputError.at(path, None, f"cannot read {suffix} files; save the table as .csv, .xlsx or .jsonl")
-
-
-def read_table(path: Path, is_header: HeaderTest, wanted: str, limit_mb: int) -> Table:
-    """The header is the first row that passes the test, which also settles the separator."""
-    text = read_text(path, limit_mb)
-    csv.field_size_limit(_LONGEST_CELL)
-    headers = []
-    for separator in _SEPARATORS:
-        top = islice(_rows(text, separator, path, strict=False), _ROWS_ABOVE_HEADER)
-        if header := _find_header(top, is_header):
-            headers.append((header[0], -len(header[1]), separator))
-    separator = min(headers)[2] if headers else ","
-    return table_from_rows(_rows(text, separator, path, strict=bool(headers)), is_header, wanted, path)
-
-
-def table_from_rows(rows: NumberedRows, is_header: HeaderTest, wanted: str, path: Path) -> Table:
-    remaining = iter(rows)
-    header = _find_header(islice(remaining, _ROWS_ABOVE_HEADER), is_header)
-    if header is None:
-        raise InputError.at(path, 1, f"found no header row with {wanted}")
-    header_line, names = header
-    columns = [name for name in names if name]
-    if repeated := [name for name in columns if columns.count(name) > 1]:
-        raise InputError.at(path, header_line, f"the column {repeated[0]!r} appears twice")
-    body = []
-    for line, cells in remaining:
-        values = [cell.strip() for cell in cells]
-        if not any(values) or (len(values) == len(names) and list(map(column_name, values)) == names):
-            continue
-        # pandas and R write their row numbers under no name.
-        if not names[0] and values[0].isdecimal():
-            values[0] = ""
-        if any(value and not name for name, value in zip(names + [""] * len(values), values, strict=False)):
-            raise InputError.at(path, line, "a cell has no column name above it; is a separator unquoted?")
-        row = dict(zip(names, values, strict=False))
-        body.append((line, {name: row.get(name, "") for name in columns}))
-    return Table(columns, body)
-
-
-def _read_workbook(path: Path, is_header: HeaderTest, wanted: str, limit_mb: int, sheet: str | None) -> Table:
-    sheets = read_sheets(path, limit_mb)
-    if sheet and sheet not in sheets:
-        raise InputError.at(path, None, f"has no sheet {sheet!r}, only {', '.join(sheets)}")
-    fitting = [name for name, rows in sheets.items() if _find_header(rows[:_ROWS_ABOVE_HEADER], is_header)]
-    names = [sheet] if sheet else fitting
-    if len(names) > 1:
-        problem = f'the sheets {", ".join(names)} all hold cases; write sheet = "{names[0]}" in the TOML file'
-        raise InputError.at(path, None, problem)
-    return table_from_rows(sheets[names[0]] if names else [], is_header, wanted, path)
-
-
-def _read_objects(path: Path, is_header: HeaderTest, wanted: str, limit_mb: int) -> Table:
-    objects = []
-    for line, written in read_json_lines(path, limit_mb):
-        cells = {column_name(name): _cell_text(value) for name, value in written.items()}
-        if len(cells) < len(written):
-            raise InputError.at(path, line, "two keys differ only in letter case or spacing")
-        if any(cells.values()):
-            objects.append((line, cells))
-    columns = list(dict.fromkeys(name for _, cells in objects for name in cells if name))
-    if len(columns) > _MOST_KEYS:
-        raise InputError.at(path, None, f"has more than the limit of {_MOST_KEYS} different keys")
-    if objects and not is_header(columns):
-        raise InputError.at(path, objects[0][0], f"needs {wanted}; its keys are: {', '.join(columns)}")
-    return Table(
-        columns, [(line, {name: cells.get(name, "") for name in columns}) for line, cells in objects]
-    )
-
-
-def _cell_text(value: Any) -> str:
-    # pandas writes a missing value as NaN, which is not equal to itself.
-    if value is None or value != value:
+def cell_text(value: Any) -> str:
+    if value is None:
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    # Half a surrogate pair can be escaped in JSON, but cannot be sent or stored.
-    return re.sub(r"[\ud800-\udfff]", "\ufffd", text.replace("\r\n", "\n").strip())
+    return storable(text.replace("\r\n", "\n"))
 
 
-def _find_header(rows: NumberedRows, is_header: HeaderTest) -> tuple[int, list[str]] | None:
-    for line, cells in rows:
-        names = [column_name(cell) for cell in cells]
-        if is_header(names):
-            return line, names
-    return None
+def table_name(path: Path) -> str:
+    """`answers` for answers.csv, answers.zip and answers.csv.zip."""
+    inner = Path(path.stem)
+    return inner.stem if inner.suffix.lower() in (*TABLE_SUFFIXES, ".json") else path.stem
 
 
-def _rows(text: str, separator: str, path: Path, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict
-    )
-    start = 1
+def read_table(
+    path: Path, is_header: HeaderTest, wanted: str, limit_mb: int, sheet: str | None = None
+) -> Table:
+    """`wanted` says in words what `is_header` looks for."""
+    with open_bytes(path, limit_mb) as outer, _unzipped(outer, path, limit_mb) as (file, name):
+        suffix = name.suffix.lower()
+        if suffix in _OTHER_FORMATS:
+            problem = f"cannot read {suffix} files; save the table as .csv, .xlsx or .jsonl"
+            raise InputError.at(name, None, problem)
+        if suffix in _WORKBOOKS:
+            rows = sheet_rows(file.read(), name, is_header, limit_mb, sheet)
+            return Table(name, under_header(rows, is_header, wanted, name))
+        if suffix in _DELIMITED or not (suffix in (*_JSON_LINES, ".json") or _opens_as_json(file, name)):
+            return Table(name, under_header(delimited_rows(file, name, is_header), is_header, wanted, name))
+        whole = None if suffix in _JSON_LINES else outline(file, name)
+        under = list_of_rows(whole, is_header, name) if whole else None
+        table = Table(name, json_rows(file, name, under), whole.values if whole and under else None)
+    if table.rows and not is_header(table.columns):
+        line, _ = next(iter(table.rows))
+        raise InputError.at(name, line, f"needs {wanted}; its keys are: {', '.join(table.columns[:40])}")
+    return table
+
+
+def _opens_as_json(file: IO[bytes], path: Path) -> bool:
+    with as_text(file, path) as text:
+        return bool(re.match(r'\s*(\[\s*)?\{\s*"', text.read(1000)))
+
+
+@contextmanager
+def _unzipped(file: IO[bytes], path: Path, limit_mb: int) -> Iterator[tuple[IO[bytes], Path]]:
+    """The one table in a zip, with its name for messages. Any other file is itself."""
+    if path.suffix.lower() != ".zip":
+        yield file, path
+        return
     try:
-        for cells in reader:
-            yield start, cells
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError.at(path, start, f"cannot be read as a table ({error}); check its quotes") from None
+        with zipfile.ZipFile(file) as archive:
+            members = [member for member in archive.infolist() if _is_table(PurePosixPath(member.filename))]
+            if len(members) != 1:
+                names = ", ".join(member.filename for member in members[:5])
+                found = f"several tables ({names}); unpack it and name one" if members else "no table"
+                raise InputError.at(path, None, f"holds {found}")
+            if members[0].file_size > limit_mb * MEGABYTE:
+                raise InputError.at(path, None, f"unpacks to more than the limit of {limit_mb} MB")
+            with archive.open(members[0]) as member:
+                yield member, path / members[0].filename.lstrip("/")
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, UnicodeError) as error:
+        raise InputError.at(path, None, f"cannot be unpacked ({error})") from None
+
+
+def _is_table(name: PurePosixPath) -> bool:
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts)
+    return not hidden and name.suffix.lower() in (*TABLE_SUFFIXES, ".json")

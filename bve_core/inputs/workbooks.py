@@ -1,30 +1,49 @@
-"""Reading the sheets of an xlsx workbook as text, the way the cells look on screen."""
+"""Reading a sheet of an xlsx workbook as text, the way the cells look on screen."""
 
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, time
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bve_core.errors import InputError
-from bve_core.inputs.files import MEGABYTE, read_bytes
+from bve_core.inputs.files import MEGABYTE
+from bve_core.inputs.headers import HeaderTest, find_header
+from bve_core.inputs.number_formats import formatted
 
-Rows = list[tuple[int, list[str]]]
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 
 
-def read_sheets(path: Path, limit_mb: int) -> dict[str, Rows]:
-    """The rows that hold something, with their numbers, for each visible sheet."""
-    data = read_bytes(path, limit_mb)
+class BrokenCell(NamedTuple):
+    """It is an error only in a column that is used."""
+
+    problem: str
+
+
+Rows = Iterator[tuple[int, list[str | BrokenCell]]]
+
+
+def sheet_rows(data: bytes, path: Path, is_header: HeaderTest, limit_mb: int, name: str | None) -> Rows:
+    """Of the named sheet, or of the one visible sheet that has the header."""
+    from openpyxl import load_workbook
+
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             if sum(member.file_size for member in archive.infolist()) > limit_mb * MEGABYTE:
                 raise InputError.at(path, None, f"unpacks to more than the limit of {limit_mb} MB")
-            return dict(_sheets(data, archive, path))
+            with closing(load_workbook(BytesIO(data), read_only=True, data_only=True)) as book:
+                sheet = _chosen_sheet(book, path, is_header, name)
+                xml = archive.read(sheet._worksheet_path)
+                merged, has_formulas = _MERGED.findall(xml), bool(_FORMULA.search(xml))
+                del xml
+                formulas = load_workbook(BytesIO(data), read_only=True)[sheet.title] if has_formulas else None
+                yield from _fill_merged(_rows(sheet, formulas), merged)
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
@@ -32,57 +51,62 @@ def read_sheets(path: Path, limit_mb: int) -> dict[str, Rows]:
         raise InputError.at(path, None, problem) from None
 
 
-def _sheets(data: bytes, archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[str, Rows]]:
-    from openpyxl import load_workbook
-
-    with (
-        closing(load_workbook(BytesIO(data), read_only=True, data_only=True)) as values,
-        closing(load_workbook(BytesIO(data), read_only=True)) as formulas,
-    ):
-        for sheet in values.worksheets:
-            if sheet.sheet_state != "visible":
-                continue
-            written = formulas[sheet.title]
-            # Some programs record a wrong size, which would cut the table short.
-            sheet.reset_dimensions()
-            written.reset_dimensions()
-            rows = {}
-            for number, (cells, sources) in enumerate(zip(sheet.rows, written.rows, strict=True), start=1):
-                for cell, source in zip(cells, sources, strict=True):
-                    if source.data_type == "f" and cell.value is None and cell.data_type == "n":
-                        problem = f"the formula in {cell.coordinate} has no stored value"
-                        raise InputError.at(path, number, f"{problem}; open the workbook and save it again")
-                if any(texts := [_text(cell.value, cell.number_format or "") for cell in cells]):
-                    rows[number] = texts
-            _fill_merged(rows, archive.read(sheet._worksheet_path))
-            yield sheet.title, list(rows.items())
+def _chosen_sheet(book: Any, path: Path, is_header: HeaderTest, name: str | None) -> Any:
+    sheets = {sheet.title: sheet for sheet in book.worksheets if sheet.sheet_state == "visible"}
+    if name and name not in sheets:
+        raise InputError.at(path, None, f"has no sheet {name!r}, only {', '.join(sheets)}")
+    fitting = [name] if name else [n for n in sheets if find_header(_rows(sheets[n]), is_header, path)]
+    if len(fitting) > 1:
+        advice = f'keep one, or for --cases write sheet = "{fitting[0]}" in the TOML file'
+        raise InputError.at(path, None, f"the sheets {', '.join(fitting)} all hold cases; {advice}")
+    return sheets[(fitting or list(sheets))[0]]
 
 
-def _fill_merged(rows: dict[int, list[str]], xml: bytes) -> None:
+def _rows(sheet: Any, formulas: Any = None) -> Rows:
+    # Some programs record a wrong size, which would cut the table short.
+    for view in filter(None, (sheet, formulas)):
+        view.reset_dimensions()
+    written = formulas.rows if formulas else None
+    for number, cells in enumerate(sheet.rows, start=1):
+        texts = list(map(_text, cells, next(written) if written else cells))
+        if any(texts):
+            yield number, texts
+
+
+def _fill_merged(rows: Rows, merged: list[bytes]) -> Rows:
     """A cell that is merged downwards belongs to each of its rows."""
     from openpyxl.utils import range_boundaries
 
-    last = max(rows, default=0)
-    for merged in _MERGED.findall(xml):
-        column, top, _, bottom = range_boundaries(merged.decode())
-        if value := rows.get(top, [])[column - 1 : column]:
-            for cells in filter(None, map(rows.get, range(top + 1, min(bottom, last) + 1))):
-                cells += [""] * (column - len(cells))
-                cells[column - 1] = value[0]
+    starting = defaultdict(list)
+    for column, top, _, bottom in (range_boundaries(cells.decode()) for cells in merged):
+        starting[top].append((column, bottom))
+    reaching: list[tuple[int, int, str | BrokenCell]] = []
+    for number, cells in rows:
+        reaching = [merge for merge in reaching if merge[1] >= number]
+        for column, _, value in reaching:
+            cells += [""] * (column - len(cells))
+            cells[column - 1] = value
+        reaching += [
+            (at, bottom, cells[at - 1]) for at, bottom in starting.get(number, ()) if at <= len(cells)
+        ]
+        yield number, cells
 
 
-def _text(value: Any, number_format: str) -> str:
+def _text(cell: Any, source: Any) -> str | BrokenCell:
+    value = cell.value
+    if source.data_type == "f" and value is None and cell.data_type == "n":
+        return BrokenCell(
+            f"the formula in {cell.coordinate} has no stored value; open the workbook and save it again"
+        )
     if value is None:
         return ""
+    if cell.data_type == "e":
+        return BrokenCell(f"{cell.coordinate} holds the error {value}; correct or empty the cell")
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, datetime):
         return str(value.date() if value.time() == time() else value)
     if isinstance(value, int | float):
-        if number_format.endswith("%"):
-            return f"{value * 100:.15g}%"
-        if re.fullmatch("0+", number_format) and value == int(value):
-            return f"{int(value):0{len(number_format)}d}"
-        return str(value) if isinstance(value, int) else f"{value:.15g}"
+        return formatted(value, cell.number_format or "")
     # A workbook stores a carriage return as an escape.
     return re.sub(r"_x000D_\n?|\r\n?", "\n", str(value))

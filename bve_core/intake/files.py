@@ -1,36 +1,145 @@
 """Importing a file of results, whichever tool wrote it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+from bve_core.errors import InputError
 from bve_core.importers import open_file
-from bve_core.intake.imported_run import Imported, import_answers
-from bve_core.records import Settings
-from bve_core.registry import get_study
+from bve_core.importers.base import Importer, OwnCases, Told
+from bve_core.importers.table.roles import parse_map
+from bve_core.intake.earlier import EarlierRun, earlier_runs
+from bve_core.intake.imported_run import Imported, mend, store_new
+from bve_core.intake.overlap import Decision, Overlap, compare_with_earlier, survey
+from bve_core.intake.own_cases import RowCases, find_in_table, pair_with_stored
+from bve_core.intake.placing import Placer
+from bve_core.records import Arm, CorpusInfo, KindName, Settings
+from bve_core.registry import DEFAULT_STUDY, get_study, procedure_for
 from bve_core.runner.execute import SILENT, Observer
-from bve_core.runner.plan import check_settings, load_cases
+from bve_core.runner.plan import MOST_TRIALS, available_modes, check_settings, load_cases
 from bve_core.store.results import Results
-from bve_core.study import NOTHING_ASKED
+from bve_core.study import NOTHING_ASKED, AskedRules
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """The flags of `bve import`."""
+
+    settings: Settings
+    study: str = DEFAULT_STUDY
+    cases: str | None = None
+    corpus: str | None = None
+    model: str | None = None
+    mode: str | None = None
+    columns: Sequence[str] = ()
+    rules: AskedRules = NOTHING_ASKED
+    replace: bool = False
+    again: bool = False
+    name: str | None = None
+    note: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.replace and self.again:
+            raise InputError("Give --replace or --again, not both.")
+        for flag in ("corpus", "model", "mode"):
+            if (name := getattr(self, flag)) is not None and not (name.strip() and name.isprintable()):
+                raise InputError(f"--{flag} needs a name.")
+
+    @property
+    def decision(self) -> Decision:
+        return "replace" if self.replace else "again" if self.again else None
+
+    @property
+    def told(self) -> Told:
+        return Told(self.model, self.mode, parse_map(self.columns), self.cases is not None)
 
 
 def import_file(
-    path: Path,
-    results: Results,
-    *,
-    study: str,
-    source: str | None,
-    settings: Settings,
-    mode: str | None = None,
-    name: str | None = None,
-    note: str | None = None,
-    observer: Observer = SILENT,
+    path: Path, results: Results, options: ImportOptions, observer: Observer = SILENT
 ) -> Imported:
-    importer = open_file(path, mode)
-    if source is None and (own := importer.cases()):
-        corpus = get_study(study).corpus_of(own.corpus, own.cases, NOTHING_ASKED, own.labels)
-        check_settings(corpus.info, settings)
-    else:
-        corpus = load_cases(study, source, settings)
-    answers, note = list(importer.answers(corpus)), " ".join(filter(None, (importer.origin, note)))
-    return import_answers(
-        answers, corpus, results, settings=settings, name=name, note=note, observer=observer
-    )
+    """Every row is checked before any is stored. Answers that an earlier import holds are passed over."""
+    importer, settings = open_file(path, options.told), options.settings
+    for remark in importer.remarks:
+        observer.on_news(remark)
+    with results.lock("imports"):
+        corpus, of_row = _cases(importer, results, options, observer)
+        info = corpus.info
+        check_settings(info, settings)
+        procedure_for(info).instruments(settings)
+        answers = Placer(importer, corpus, of_row, available_modes(info, results), settings)
+        earlier = earlier_runs(results, info.study, info.name)
+        new_rules = None if options.rules == NOTHING_ASKED else info.answers
+        overlap = compare_with_earlier(survey(answers), earlier, settings, options.decision, new_rules)
+        if len(overlap.new) > MOST_TRIALS:
+            raise InputError.at(path, None, f"holds more than the limit of {MOST_TRIALS:,} answers")
+        note = " ".join(filter(None, (importer.origin, options.note)))
+        journal, state = (
+            store_new(answers, overlap, results, options.name, note, observer)
+            if overlap.new
+            else (None, None)
+        )
+        for run in earlier:
+            if run.run.id in overlap.holders:
+                mend(run, answers, overlap.holders[run.run.id])
+    mended = sum(map(len, overlap.holders.values()))
+    if mended:
+        observer.on_news(f"{mended:,} answers replace failed trials of an earlier import.")
+    _tell(overlap, info, earlier, observer)
+    return Imported(journal, state, len(overlap.new) + mended, overlap.stored)
+
+
+def _cases(importer: Importer, results: Results, options: ImportOptions, observer: Observer) -> RowCases:
+    own, study = importer.cases(), get_study(options.study)
+    if own and options.cases is None:
+        own = own._replace(corpus=options.corpus or own.corpus)
+        subjects = {(model, mode) for model, mode, _ in own.rounds}
+
+        def is_in_file(arm: Arm) -> bool:
+            return (arm.model, arm.mode.name) in subjects
+
+        earlier = earlier_runs(results, options.study, own.corpus)
+        kept = [rest for run in earlier if (rest := run.without(is_in_file) if options.replace else run).arms]
+        # A model and mode go on being read as they were, even where others are read differently.
+        latest = [run for run in earlier if any(map(is_in_file, run.arms.values()))] or earlier
+        rules = (
+            _rules(options.rules, own, latest[-1].run.corpus, keep_kind=bool(kept))
+            if latest
+            else options.rules
+        )
+        return pair_with_stored(own, study, rules, kept, observer.on_warning)
+    corpus = load_cases(options.study, options.cases, options.settings, asked=options.rules)
+    if options.corpus:
+        corpus = corpus.model_copy(update={"info": corpus.info.model_copy(update={"name": options.corpus})})
+    return find_in_table(own, corpus, study, observer.on_warning) if own else RowCases(corpus, ())
+
+
+def _rules(asked: AskedRules, own: OwnCases, stored: CorpusInfo, *, keep_kind: bool) -> AskedRules:
+    rules = stored.answers
+    implied: KindName | None = "label" if own.labels else "number" if asked.tolerance else None
+    kind = asked.kind or implied or (rules.kind if keep_kind else None)
+    tolerance = rules.tolerance if asked.tolerance is None and kind in ("number", None) else asked.tolerance
+    return AskedRules(kind, tolerance, rules.extract if asked.extract is None else asked.extract)
+
+
+def _tell(overlap: Overlap, info: CorpusInfo, earlier: Sequence[EarlierRun], observer: Observer) -> None:
+    if overlap.replaces:
+        replaced = {run_id for run_id, _ in overlap.replaces}
+        names = ", ".join(run.run.name for run in earlier if run.run.id in replaced)
+        observer.on_news(
+            f"This replaces {overlap.replaced_trials:,} trials of {names}, whose journal is kept."
+        )
+    if overlap.repeats:
+        observer.on_news("An earlier import has other replies for these trials, so both count, as repeats.")
+    equality = {"kind", "tolerance"}
+    others = {
+        f"{arm.model} in the mode {arm.mode.name}": None
+        for run in earlier
+        if run.run.corpus.answers.model_dump(include=equality) != info.answers.model_dump(include=equality)
+        for position, arm in run.arms.items()
+        if (run.run.id, position) not in overlap.replaces
+    }
+    if others and overlap.new:
+        observer.on_warning(
+            f"The answers of {', '.join(others)} were read as another kind or with another tolerance. "
+            "Import them again with the same flags before you compare."
+        )

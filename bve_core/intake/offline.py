@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bve_core.errors import InputError
-from bve_core.importers.base import ImportedAnswer
+from bve_core.importers.base import ImportedAnswer, is_foreign
 from bve_core.intake.imported_run import Imported
 from bve_core.providers.access import Redactor
 from bve_core.records import (
@@ -73,6 +73,7 @@ def continue_run(journal: Journal, answers: Sequence[ImportedAnswer]) -> Importe
 def _awaited(journal: Journal, recorder: Recorder) -> Iterator[tuple[tuple[str, str, str, int], Question]]:
     questions = {question.trial: question for question in advance(journal, recorder)}
     for trial in journal.trials():
-        if question := questions.get(trial.number):
+        # Another tool's prompt is not ours to hand out.
+        if (question := questions.get(trial.number)) and not is_foreign(journal.run.arms[trial.arm].mode):
             case_id, mode = recorder.state.cases[trial.case].id, journal.run.arms[trial.arm].mode.name
             yield (case_id, question.model, mode, trial.repeat), question

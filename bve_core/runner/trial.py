@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import closing, suppress
 from typing import Any
 
 from bve_core.providers import RULE, is_rule
@@ -125,3 +126,24 @@ def first_request(study: Procedure, shown: Json, mode: Mode, settings: Settings)
     except Deferred:
         return asked[0]
     raise AssertionError("a study must ask before it waits for anything else")
+
+
+def is_whole_trial(study: Procedure, case: Case, mode: Mode, settings: Settings, first: Exchange) -> bool:
+    """Whether the study asks nothing more, once its first question has this reply."""
+    replies = [first.reply]
+
+    async def ask(request: Request, role: str = SUBJECT) -> Reply:
+        if not replies:
+            raise Deferred
+        return replies.pop()
+
+    async def trial() -> None:
+        await study.play(case.shown, mode, settings, ask)
+        await study.examine(case, mode, settings, (first,), ask)
+
+    with closing(trial()) as playing, suppress(Deferred):
+        try:
+            playing.send(None)
+        except StopIteration:
+            return True
+    return False

@@ -16,7 +16,7 @@ from bve_core.store.reader import reader_path, recall
 from bve_core.store.results import Results
 
 _CHUNK_BYTES = 8_000_000
-_RUN_TABLES = ("runs", "run_arms", "trials", "scores", "calls", "notes")
+_RUN_TABLES = ("runs", "run_arms", "trials", "scores", "calls", "notes", "replacements")
 _SCORE_COLUMNS = (*(name for name in Score.model_fields if name != "detail"), "waiting", "scorer_version")
 
 _INSERTS = {
@@ -163,6 +163,9 @@ def _add_run(db: duckdb.DuckDBPyConnection, journal: Journal, *, example: bool) 
     db.begin()
     _insert(db, "runs", [shared | row])
     _insert(db, "run_arms", arms)
+    _insert(
+        db, "replacements", [{"run_id": run.id, "replaced_run": r, "position": n} for r, n in run.replaces]
+    )
     db.commit()
 
 

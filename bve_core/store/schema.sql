@@ -51,6 +51,9 @@ CREATE TABLE reviews (run_id VARCHAR, trial INTEGER, decision VARCHAR, note VARC
 
 CREATE TABLE archived (run_id VARCHAR);
 
+-- The run `run_id` takes the place of an arm of an earlier import.
+CREATE TABLE replacements (run_id VARCHAR, replaced_run VARCHAR, position INTEGER);
+
 -- Files that could not be opened.
 CREATE TABLE refusals (message VARCHAR);
 
@@ -70,5 +73,8 @@ CREATE MACRO shows_examples(asked) AS asked OR NOT EXISTS (
 
 CREATE VIEW headline_runs AS SELECT * FROM standing_runs WHERE example = shows_examples(false);
 
+CREATE VIEW replaced_arms AS SELECT old.run_id, old.arm FROM replacements JOIN run_arms AS old USING (position)
+    WHERE old.run_id = replaced_run AND replacements.run_id NOT IN (SELECT run_id FROM archived);
+
 CREATE VIEW headline_trials AS SELECT * FROM trials
-WHERE NOT withdrawn AND run_id IN (SELECT run_id FROM headline_runs);
+WHERE NOT withdrawn AND run_id IN (SELECT run_id FROM headline_runs) AND (run_id, arm) NOT IN (FROM replaced_arms);

@@ -90,7 +90,7 @@ def test_verdicts_are_inspects_own_also_after_rescoring(bve, name, outcomes):
 
 def test_a_second_run_adds_repeats_and_a_second_import_does_not(bve):
     for name in ("mail.json", "mail.eval", "mail.json"):
-        bve("import", LOGS / name, code=None)
+        bve("import", LOGS / name, "--again", code=None)
     [row] = bve("report", "--json").json()
     assert (row["corpus"], row["model"], row["planned"], row["failed"]) == ("mail", "mockllm/scripted", 24, 3)
 

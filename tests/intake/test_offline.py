@@ -7,8 +7,8 @@ from support.server import answer
 
 @pytest.fixture
 def take(bve, corpus, tmp_path):
-    return lambda lines, code=0: bve(
-        "import", write_lines(tmp_path / "answers.jsonl", lines), "--cases", corpus, code=code
+    return lambda lines, *flags, code=0: bve(
+        "import", write_lines(tmp_path / "answers.jsonl", lines), "--cases", corpus, *flags, code=code
     )
 
 
@@ -36,7 +36,7 @@ def test_only_the_files_own_lines_are_planned_and_none_is_counted_twice(take, co
 
 def test_a_second_run_is_kept_whole_even_where_it_repeats_the_first(take, counts):
     take(answer_lines(["ship", "ship", "ship"]))
-    assert "as repeats" in take(answer_lines(["ship", "ship", "no_ship"])).err
+    assert "as repeats" in take(answer_lines(["ship", "ship", "no_ship"]), "--again").err
     take(answer_lines(["ship", "ship", "no_ship"]))
     assert counts() == {"answered": 6}
 
@@ -46,7 +46,7 @@ def test_a_second_run_is_kept_whole_even_where_it_repeats_the_first(take, counts
     [
         ({"prompt_hash": "0000"}, "prompt_hash"),
         ({"case_id": "nowhere"}, "no case"),
-        ({"mode": "terse"}, "Unknown mode"),
+        ({"mode": "terse", "prompt_hash": "0000"}, "Unknown mode"),
         ({"case_id": "case_000"}, "repeat"),
     ],
 )
@@ -59,7 +59,7 @@ def test_one_bad_line_is_named_and_nothing_is_imported(take, change, said):
 
 def test_a_model_that_was_not_run_again_is_not_doubled(take, bve):
     for other in ("ship", "no_ship"):
-        take(answer_lines(["ship"], model="a") + answer_lines([other], model="b"))
+        take(answer_lines(["ship"], model="a") + answer_lines([other], model="b"), "--again")
     assert [row["planned"] for row in bve("report", "--json").json()] == [1, 2]
 
 

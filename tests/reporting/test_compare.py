@@ -12,7 +12,7 @@ from support.studies import named
 def test_a_mark_leads_to_both_a_pooled_side_and_a_single_run(bve, corpus, tmp_path):
     for name, mode, verdict in (("one", "free", "ship"), ("two", "sgr", "no_ship"), ("three", "sgr", "ship")):
         path = write_lines(tmp_path / f"{name}.jsonl", answer_lines([verdict] * 4, "m", mode))
-        bve("import", path, "--cases", corpus, "--name", name)
+        bve("import", path, "--cases", corpus, "--name", name, "--again")
     db, filters = Database(), Filters("verdicts")
     a, b = (find_side(list_sides(db, filters), name) for name in ("free", "sgr@two"))
     chart = named(flattened(compare.build(db, filters, a.id, b.id)), "change-by-type")

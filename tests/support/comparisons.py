@@ -48,7 +48,7 @@ class Bench:
 
     def add_lines(self, name, lines):
         answers = write_lines(self.folder.parent / f"{name}.jsonl", lines)
-        self.bve("import", answers, "--cases", self.folder, "--name", name)
+        self.bve("import", answers, "--cases", self.folder, "--name", name, "--again")
 
 
 def paired_table(fixed, broken, n):

@@ -1,21 +1,19 @@
 """Reading the parts of an Inspect AI log that an import needs, without Inspect."""
 
-import json
 import struct
 import zipfile
 import zlib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from bve_core.errors import InputError
-from bve_core.importers.base import Tokens
-from bve_core.inputs.files import MEGABYTE, parse_json, read_json, read_text, validate
+from bve_core.importers.base import LIMIT_MB, Tokens
+from bve_core.inputs.files import MEGABYTE, open_bytes, parse_json, read_json, validate
+from bve_core.inputs.json_rows import outline
 from bve_core.records import Json
 
-_LIMIT_MB = 500
 _UNPACKED_LIMIT_MB = 2_000
 _ZSTANDARD = 93
 
@@ -118,15 +116,17 @@ class Log(_Part):
 
 def is_inspect_log(path: Path) -> bool:
     if path.suffix.lower() == ".json":
-        with suppress(ValueError, RecursionError):
-            first, _ = json.JSONDecoder().raw_decode(read_text(path, _LIMIT_MB).lstrip())
-            return isinstance(first, dict) and "eval" in first and "case_id" not in first
+        with open_bytes(path, LIMIT_MB) as file:
+            whole = outline(file, path)
+        return (
+            whole is not None and isinstance(whole.values.get("eval"), dict) and "case_id" not in whole.values
+        )
     return path.suffix.lower() == ".eval"
 
 
 def read_log(path: Path) -> Log:
     if path.suffix.lower() == ".json":
-        return validate(Log, read_json(path, _LIMIT_MB), path)
+        return validate(Log, read_json(path, LIMIT_MB), path)
     try:
         with path.open("rb") as file, zipfile.ZipFile(file) as archive:
             return _read_archive(archive, file, path)
@@ -138,8 +138,8 @@ def _read_archive(archive: zipfile.ZipFile, file: BinaryIO, path: Path) -> Log:
     # A sample that was retried is written again under its name, and the last one counts.
     members = {member.filename: member for member in archive.infolist()}
     sizes = [member.file_size / MEGABYTE for member in members.values()]
-    if sum(sizes) > _UNPACKED_LIMIT_MB or max(sizes, default=0) > _LIMIT_MB:
-        limits = f"{_UNPACKED_LIMIT_MB:,} MB, or {_LIMIT_MB} MB for one sample"
+    if sum(sizes) > _UNPACKED_LIMIT_MB or max(sizes, default=0) > LIMIT_MB:
+        limits = f"{_UNPACKED_LIMIT_MB:,} MB, or {LIMIT_MB} MB for one sample"
         raise InputError.at(path, None, f"unpacks to more than the limit of {limits}")
 
     def read(name: str) -> Any:

@@ -3,13 +3,12 @@
 import string
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from bve_core.answers.label import MOST_LABELS, find_label, match_label, usual_spellings
 from bve_core.answers.reading import read_answer
 from bve_core.errors import InputError
-from bve_core.importers.base import ImportedAnswer, Importer, OwnCases, reply_from_fields
+from bve_core.importers.base import INSPECT, ImportedAnswer, Importer, OwnCases, Told, reply_from_fields
 from bve_core.importers.inspect.grades import ANSWER_LINE, graded_verdict
 from bve_core.importers.inspect.log import Log, ModelUsage, Sample, Scorer, is_inspect_log, read_log
 from bve_core.inputs.ids import natural_order, numbered_id
@@ -28,9 +27,12 @@ _DELIVERY = {"max_connections", "adaptive_connections", "max_retries", "timeout"
 class InspectLog(Importer):
     recognises = staticmethod(is_inspect_log)
 
-    def __init__(self, path: Path, mode: str | None = None) -> None:
-        super().__init__(path, mode)
+    def __init__(self, path: Path, told: Told) -> None:
+        super().__init__(path, told)
+        if told.columns:
+            raise InputError.at(path, None, "an Inspect log has no columns; leave out --map")
         self._log = log = read_log(path)
+        self._model, self._mode = told.model or log.eval.model, told.mode or _task_name(log)
         unfinished = (
             "" if log.status == "success" else f" Its status is {log.status}, so samples may be missing."
         )
@@ -38,14 +40,14 @@ class InspectLog(Importer):
             f"From an Inspect AI log of the task {log.eval.task}, with its scorer's verdicts.{unfinished}"
         )
 
-    def cases(self) -> OwnCases:
-        return _cases(self._log, self.path)
+    def cases(self) -> OwnCases | None:
+        return None if self.told.cases_named else _cases(self._log, self.path, self._model, self._mode)
 
     def answers(self, corpus: Corpus) -> Iterator[ImportedAnswer]:
-        return _answers(self._log, self.path, corpus, self.mode or _task_name(self._log))
+        return _answers(self._log, self.path, corpus, self._model, self._mode)
 
 
-def _cases(log: Log, path: Path) -> OwnCases:
+def _cases(log: Log, path: Path, model: str, mode: str) -> OwnCases:
     """The cases that the log itself holds. Its targets are the labels."""
     samples = {sample.id: sample for sample in _samples(log, path)}.values()
     targets = usual_spellings(_target(sample, path) for sample in samples)
@@ -68,10 +70,11 @@ def _cases(log: Log, path: Path) -> OwnCases:
                 category=category if isinstance(category, str) else "",
             )
         )
-    return OwnCases(log.eval.dataset.name or _task_name(log), sorted(names, key=natural_order), cases)
+    rounds = {(model, mode, 0): range(len(cases))}
+    return OwnCases(log.eval.dataset.name or _task_name(log), sorted(names, key=natural_order), cases, rounds)
 
 
-def _answers(log: Log, path: Path, corpus: Corpus, mode: str) -> Iterator[ImportedAnswer]:
+def _answers(log: Log, path: Path, corpus: Corpus, model: str, mode: str) -> Iterator[ImportedAnswer]:
     labels = corpus.info.labels
     asked, by_id, by_text = _asked(log), {c.id: c for c in corpus.cases}, defaultdict(list)
     for known in corpus.cases:
@@ -96,15 +99,13 @@ def _answers(log: Log, path: Path, corpus: Corpus, mode: str) -> Iterator[Import
             raise InputError(f"{where}: its target is {target!r}, but {case.id} expects {case.expected!r}")
         # Two runs can give the same reply word for word. This tells them from one run imported twice.
         origin = sample.uuid or content_hash([log.eval.run_id, sample.id, sample.epoch])
-        answer = ImportedAnswer(
-            where, case.id, log.eval.model, mode, sample.epoch - 1, None, None, asked=asked
-        )
+        answer = ImportedAnswer(where, case.id, model, mode, sample.epoch - 1, None, None, asked=asked)
         if sample.error or not sample.output.choices:
             problem = sample.error.message if sample.error else "The log holds no reply."
-            yield replace(answer, failure=f"{problem} (Inspect sample {origin})")
+            yield answer._replace(failure=f"{problem} (Inspect sample {origin})")
         else:
             reply = _reply(log, sample, origin, expected, labels, letters)
-            yield replace(answer, reply=reply, latency=sample.output.time)
+            yield answer._replace(reply=reply, latency=sample.output.time)
 
 
 def _reply(
@@ -149,7 +150,7 @@ def _asked(log: Log) -> Json:
         "steps": [[step.get("solver"), step.get("params")] for step in log.plan.steps],
         "config": {key: value for key, value in sorted(config.items()) if key not in _DELIVERY},
     }
-    return {"inspect": content_hash(asked)}
+    return {INSPECT: content_hash(asked)}
 
 
 def _samples(log: Log, path: Path) -> list[Sample]:

@@ -116,7 +116,7 @@ def _read_data(path: Path) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns)
-    for line, row in table.rows:
+    for line, row in table.texts(table.columns):
         cells = [row[name] for name in columns]
         if not any(cells):
             continue
@@ -137,5 +137,5 @@ def _read_data(path: Path) -> str:
 
 
 def _uses_decimal_commas(table: Table) -> bool:
-    cells = (cell for _, row in table.rows for cell in row.values() if "," in cell)
+    cells = (cell for _, row in table.rows for cell in map(str.strip, row.values()) if "," in cell)
     return any(_DECIMAL_COMMA.fullmatch(cell) and not _COULD_BE_THOUSANDS.fullmatch(cell) for cell in cells)

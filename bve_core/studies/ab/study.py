@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bve_core.answers.reading import Answer
 from bve_core.errors import InputError
+from bve_core.importers.base import is_foreign
 from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Score, Settings
 from bve_core.studies.ab import vocabulary as ab
 from bve_core.studies.ab.baselines import AB_BASELINES
@@ -79,7 +80,7 @@ class AbStudy(TaskStudy):
         read = read_trial(exchange.reply, case.shown, corpus, mode)
         answer = replace(read.answer, mechanism=ab.match_mechanism(read.answer.mechanism or "") or None)
         # An unrecorded prompt may have offered other mechanisms than the catalogue's.
-        named_right = _mechanism_is_right(case, answer) if exchange.request else None
+        named_right = _mechanism_is_right(case, answer) if exchange.request and not is_foreign(mode) else None
         score = score_answer(
             case,
             corpus,

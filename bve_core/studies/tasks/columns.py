@@ -4,26 +4,17 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bve_core.inputs.tables import column_name
+from bve_core.inputs.column_names import EXPECTED, INPUTS, column_name
 from bve_core.studies.tasks.task_file import ColumnNames
 
 # Earlier groups win. Within a group, two columns are a question for the user.
 _USUAL_NAMES = {
-    "expected": (
-        "expected expected_label expected_verdict expected_decision expected_answer expected_output",
-        "gold gold_label true_label correct_label correct_answer ground_truth truth",
-        "label target class verdict",
-        "answer decision",
-    ),
+    "expected": (*EXPECTED, "label target class verdict", "answer decision"),
     "id": ("id case_id",),
     "category": ("category", "trap trap_type"),
     "probe": ("probe is_probe probe_flag",),
     "explanation": ("explanation", "rationale why"),
 }
-_USUAL_INPUTS = (
-    "input inputs text prompt question context passage document message subject title body content "
-    "premise hypothesis claim evidence query request description choices options"
-)
 
 
 @dataclass(frozen=True)
@@ -72,7 +63,7 @@ def _evident_inputs(rest: list[str], toml: str) -> list[str]:
     """Showing a reviewer's note would leak the answer, and hiding an input would fail the model unfairly."""
     if not rest:
         raise ValueError("no column is left for the model to read; add one named `input`")
-    doubtful = [name for name in rest if name not in _USUAL_INPUTS.split() and not name.startswith("input_")]
+    doubtful = [name for name in rest if name not in INPUTS.split() and not name.startswith("input_")]
     if doubtful and len(rest) > 1:
         raise ValueError(
             f"cannot tell whether the model may see {', '.join(map(repr, doubtful))}. "

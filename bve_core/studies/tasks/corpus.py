@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bve_core.errors import InputError
+from bve_core.inputs.column_names import column_name
 from bve_core.inputs.ids import numbered_id
-from bve_core.inputs.tables import TABLE_SUFFIXES, column_name, read_any_table
+from bve_core.inputs.tables import TABLE_SUFFIXES, read_table
 from bve_core.records import Corpus
 from bve_core.studies.tasks.cases import build_corpus
 from bve_core.studies.tasks.columns import assign, expected_names
@@ -67,7 +68,7 @@ def _read(path: Path, toml: Path, asked: AskedRules) -> Corpus:
     def is_header(names: Sequence[str]) -> bool:
         return sum(map(bool, names)) > 1 and any(name in expected for name in names)
 
-    table = read_any_table(path, is_header, wanted, LIMIT_MB, task.sheet)
+    table = read_table(path, is_header, wanted, LIMIT_MB, task.sheet)
     if not table.rows:
         raise InputError.at(path, None, "the table has no rows")
     try:
@@ -86,7 +87,7 @@ def _read(path: Path, toml: Path, asked: AskedRules) -> Corpus:
             **{"id": numbered_id(number), "options": row.get(options, "")}
             | {role: row[name] for role, name in columns.roles.items()},
         )
-        for number, (line, row) in enumerate(table.rows, start=1)
+        for number, (line, row) in enumerate(table.texts(columns.roles.values(), columns.inputs), start=1)
     ]
     name = path.resolve().parent.name if path.stem == USUAL_STEM else path.stem
     named_as_label = bool(_LABEL_COLUMN.search(columns.roles["expected"]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bve_core.inputs.tables import column_name
+from bve_core.inputs.column_names import column_name
 from bve_core.records import Case
 from bve_core.studies.ab.audit.cells import Row, number, read_rows
 from bve_core.studies.ab.audit.report import Fault, Faults

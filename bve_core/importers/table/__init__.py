@@ -1,0 +1,1 @@
+"""A table of answers, in any format that `inputs` reads."""

@@ -1,0 +1,49 @@
+"""What a results folder already holds of a corpus."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from bve_core.records import Arm, Case, Run
+from bve_core.store.journal import Journal
+from bve_core.store.reader import recall
+from bve_core.store.results import Results
+
+
+class EarlierRun(NamedTuple):
+    journal: Journal
+    arms: dict[int, Arm]
+    """Those that count, by position."""
+
+    @property
+    def run(self) -> Run:
+        return self.journal.run
+
+    def without(self, drop: Callable[[Arm], bool]) -> "EarlierRun":
+        """Only what was imported can be dropped."""
+        imported = self.run.delivery == "import"
+        return self._replace(arms={n: arm for n, arm in self.arms.items() if not (imported and drop(arm))})
+
+    def cases(self) -> Iterator[Case]:
+        used = {trial.case for trial in self.journal.trials() if trial.arm in self.arms}
+        for line in self.journal.lines():
+            if line.trial:
+                return
+            if line.case and line.case.hash in used:
+                yield line.case
+
+
+def earlier_runs(results: Results, study: str, corpus: str) -> list[EarlierRun]:
+    """Oldest first, without what was archived or replaced."""
+    archived = recall(results).archived
+    journals = [
+        journal
+        for journal in sorted(results.own_journals(), key=lambda journal: journal.run.created)
+        if (journal.run.corpus.study, journal.run.corpus.name) == (study, corpus)
+        and not (journal.run.rerun or archived.get(journal.run.id))
+    ]
+    replaced = {arm for journal in journals for arm in journal.run.replaces}
+    runs = (
+        EarlierRun(j, {n: arm for n, arm in enumerate(j.run.arms) if (j.run.id, n) not in replaced})
+        for j in journals
+    )
+    return [run for run in runs if run.arms]

@@ -1,0 +1,97 @@
+"""Giving each imported answer its case and its arm."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from bve_core.errors import InputError
+from bve_core.importers.base import TABLE, ImportedAnswer, Importer
+from bve_core.intake.matching import KnownCases
+from bve_core.providers.access import Redactor
+from bve_core.records import Arm, Case, Corpus, Json, Mode, Request, Settings, storable
+from bve_core.registry import study_for
+from bve_core.runner.calls import clean_reply
+from bve_core.runner.plan import pick_mode
+from bve_core.runner.trial import first_request
+
+
+class Placed(NamedTuple):
+    answer: ImportedAnswer
+    case: Case
+    arm: Arm
+    prompt: Request | None
+
+
+class Placer:
+    """Reads the file anew each time that it is gone through, so that no reply is kept."""
+
+    def __init__(
+        self,
+        importer: Importer,
+        corpus: Corpus,
+        of_row: Sequence[Case],
+        modes: dict[str, Mode],
+        settings: Settings,
+    ) -> None:
+        self.importer, self.corpus, self.settings = importer, corpus, settings
+        self._of_row, self._modes = of_row, modes
+        self._study, self._redact = study_for(corpus.info), Redactor(None)
+        self._cases: dict[str, Case] = {}
+        self._ids = KnownCases()
+        self._foreign_modes: dict[str, Mode] = {}
+        self._arms: dict[tuple[str, str, bool], Arm] = {}
+
+    def __iter__(self) -> Iterator[Placed]:
+        for answer in self.importer.answers(self.corpus):
+            try:
+                case = self._case(answer.case_id) if answer.row is None else self._of_row[answer.row]
+                mode, prompt = self._as_asked(answer, case)
+            except InputError as error:
+                raise answer.error(str(error)) from None
+            key = (answer.model, mode.hash, prompt is not None)
+            if key not in self._arms:
+                self._arms[key] = Arm(model=storable(answer.model), mode=mode, prompt_recorded=key[2])
+            if answer.reply:
+                cleaned = answer._replace(reply=clean_reply(answer.reply, self._redact))
+            else:
+                cleaned = answer._replace(failure=storable(self._redact(answer.failure)))
+            yield Placed(cleaned, case, self._arms[key], prompt)
+
+    def _case(self, written: str) -> Case:
+        if not self._cases:
+            self._cases = {case.id: case for case in self.corpus.cases}
+            for case_id in self._cases:
+                self._ids.add(case_id, None)
+        if found := self._ids.with_id(written):
+            return self._cases[found]
+        raise InputError(f"the corpus {self.corpus.info.name!r} has no case {written!r}; check --cases")
+
+    def _as_asked(self, answer: ImportedAnswer, case: Case) -> tuple[Mode, Request | None]:
+        """A mode is its name and its wording, so under another prompt it is none of the corpus's."""
+        if answer.asked:
+            return self._foreign(answer.mode, answer.asked), answer.prompt
+        try:
+            mode = pick_mode(answer.mode, self._modes)
+        except InputError:
+            if not answer.prompt_hash:
+                with suppress(InputError):
+                    return self._foreign(answer.mode, {TABLE: True}), answer.prompt
+            raise
+        if not (answer.prompt_hash or answer.prompt):
+            return mode, None
+        ours = first_request(self._study, case.shown, mode, self.settings)
+        if answer.prompt_hash not in (None, ours.hash):
+            raise InputError(
+                f"prompt_hash differs from that of today's {mode.name} prompt for {case.id}: "
+                "the case, mode or settings changed"
+            )
+        if answer.prompt_hash or (answer.prompt and answer.prompt.text.strip() == ours.text.strip()):
+            return mode, ours
+        with suppress(InputError):
+            return self._foreign(mode.name, {TABLE: True}), answer.prompt
+        return mode, None
+
+    def _foreign(self, name: str, asked: Json) -> Mode:
+        if name not in self._foreign_modes:
+            self._foreign_modes[name] = self._study.foreign_mode(self.corpus.info, name, asked)
+        return self._foreign_modes[name]
