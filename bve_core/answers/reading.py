@@ -16,7 +16,7 @@ from bve_core.records import Labels, Reply, Status
 __all__ = ["Answer", "ReadReply", "read_reply"]
 
 _NEXT_QUESTION = re.compile(
-    r"(?:\n[ \t#*]{0,8}|\. {1,2}|\A[ \t#*]{0,8})"
+    r"[\n.](?:(?<=\n)[ \t#*]{0,8}| {1,2})"
     r"(?:(?:Q|Question|QUESTION|Problem)(?P<numbered> ?\d{1,3})?\**:|(?:Human|User):|\[Question\]"
     # After a few-shot prompt, some models go over the answers to its examples too.
     r"|(?P<recap>(?:Now, )?[Ll]et's[^\n]{0,24}(?:all (?:of )?the answers|(?:所有|以上).{0,6}答案)))"
@@ -76,11 +76,11 @@ def _moved(answer: Answer, by: int) -> Answer:
 def _own_turn(text: str, kind: AnswerKind) -> str:
     """Without the next question that a base model invents. A question that is only repeated stays."""
     text = text[: turn_end(text)]
-    questions = list(islice(_NEXT_QUESTION.finditer(text), _MOST_QUESTIONS))
+    questions = list(islice(_NEXT_QUESTION.finditer("\n" + text), _MOST_QUESTIONS))
     objects = placed_objects(text) if questions else []
     for question in questions:
-        before = text[: question.start() + 1]
-        if any(start < question.start() < end for start, end, _ in objects) or has_open_object(before):
+        before = text[: question.start()]
+        if any(start < len(before) < end for start, end, _ in objects) or has_open_object(before):
             continue
         stated = last_statement(before, kind)
         if stated and stated.firm:
@@ -93,7 +93,7 @@ def _own_turn(text: str, kind: AnswerKind) -> str:
         is_set_apart = before[-4:].replace("\r", "").endswith("\n\n")
         if bare_answer(before, kind) or (
             is_set_apart
-            and (_ITS_OWN_ANSWER.search(text, question.end()) or unannounced(before, kind, complete=True))
+            and (_ITS_OWN_ANSWER.search(text, len(before)) or unannounced(before, kind, complete=True))
         ):
             return before
     return text
