@@ -16,6 +16,7 @@ from bve_core.analysis.trial_records import trial_batches
 from bve_core.analysis.trials import TrialQuery
 from bve_core.errors import InputError
 from bve_core.intake.files import ImportOptions, import_file
+from bve_core.providers.access import Access
 from bve_core.records import Json, KindName, Settings
 from bve_core.registry import DEFAULT_STUDY, get_report
 from bve_core.reporting.charts.chart import Chart
@@ -26,7 +27,7 @@ from bve_core.reporting.summary import report as report_objects
 from bve_core.runner.estimate import Estimate
 from bve_core.runner.execute import DEFAULT_CONCURRENCY, Observer
 from bve_core.runner.launch import Launch
-from bve_core.runner.plan import available_modes, load_cases, pick_mode, plan_run
+from bve_core.runner.plan import as_resuming, available_modes, load_cases, pick_mode, plan_run
 from bve_core.runner.state import RunState
 from bve_core.store.database import Database
 from bve_core.store.journal import Journal
@@ -60,6 +61,8 @@ def run(
     yes: bool = False,
     budget: float | None = None,
     base_url: str | None = None,
+    key_env: str | None = None,
+    timeout: float | None = None,
     concurrency: int = DEFAULT_CONCURRENCY,
     max_tokens: int | None = None,
     temperature: float | None = None,
@@ -85,6 +88,7 @@ def run(
     results, source = Results.default(), None if cases is None else fspath(cases)
     settings = Settings(max_tokens=max_tokens, temperature=temperature, judge=judge)
     stored = results.find(name) if resume and name else None
+    settings, access = as_resuming(stored, settings, Access(base_url=base_url, key_env=key_env))
     asked = AskedRules(answer, None if tolerance is None else str(tolerance), extract)
     if stored and not any(asked):
         asked = AskedRules.of(stored.run.corpus)
@@ -99,9 +103,10 @@ def run(
         repeats=repeats,
         name=name,
         source=source,
-        base_url=base_url,
+        access=access,
     )
-    launch = Launch(results, base_url, concurrency, budget, confirm, Observer(on_warning=_warn))
+    observer = Observer(on_warning=_warn, on_silence=lambda text: _warn(text) if text else None)
+    launch = Launch(results, access, concurrency, budget, confirm, observer, timeout=timeout)
     return _trials_of(*(launch.resume(stored, plan) if stored else launch.start(plan)))
 
 

@@ -1,13 +1,13 @@
 """Where things live, and the optional `bve.toml`."""
 
 import os
-import tomllib
+import re
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveInt, field_validator
 
-from bve_core.errors import InputError
 from bve_core.inputs.files import read_text, validate
+from bve_core.inputs.toml import parse_toml
 
 _PACKAGE = Path(__file__).resolve().parent
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
@@ -28,14 +28,30 @@ class Price(_Section):
 
 
 class Endpoint(_Section):
-    """A server that the app may rerun on."""
+    """A server, and the models to call there."""
 
     base_url: str
     models: tuple[str, ...] = Field(min_length=1)
+    key_env: str | None = Field(default=None, min_length=1)
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_an_address(cls, url: str) -> str:
+        if not re.match(r"https?://[^/\s]", url, re.I):
+            raise ValueError("write an address such as http://127.0.0.1:8080/v1")
+        return url
+
+    @field_validator("models")
+    @classmethod
+    def _can_be_served(cls, models: tuple[str, ...]) -> tuple[str, ...]:
+        if unfit := [model for model in models if not re.match(r"(openai|anthropic)/.", model)]:
+            raise ValueError(f"write {unfit[0]!r} as openai/NAME or anthropic/NAME")
+        return models
 
 
 class Config(_Section):
     rerun_cap: PositiveInt = 60
+    timeout: float = Field(default=900, gt=0, allow_inf_nan=False)
     prices: dict[str, Price] = {}
     endpoints: dict[str, Endpoint] = {}
 
@@ -49,10 +65,7 @@ def examples_folder() -> Path | None:
 
 
 def read_toml(path: Path) -> dict[str, object]:
-    try:
-        return tomllib.loads(read_text(path, limit_mb=5))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError.at(path, None, f"not valid TOML: {error}") from None
+    return parse_toml(read_text(path, limit_mb=5), path)
 
 
 def load_config() -> Config:

@@ -19,6 +19,7 @@ UNSCORED: tuple[Status, ...] = ("failed", "pending")
 NO_VERDICT = "no_verdict"
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _CALLED = re.compile(r"(?:Live calls|Message Batches) to (?:the \w+ API|(https?://\S+))\.(?!\S)")
+UNSTATED_TOKEN_LIMIT = 4096
 SUBJECT, JUDGE = "subject", "judge"
 DIFFICULTIES = ("easy", "medium", "hard")
 
@@ -113,15 +114,22 @@ class Settings(Record):
     """What a run fixes for all of its modes. Runs that differ here are separate rows."""
 
     max_tokens: int | None = None
+    """A new run states its own; None is UNSTATED_TOKEN_LIMIT."""
     temperature: float | None = None
     enforce_schema: bool = False
     judge: str | None = None
     options: Json = {}
     """The study's own settings."""
 
+    @property
+    def token_limit(self) -> int:
+        return self.max_tokens or UNSTATED_TOKEN_LIMIT
+
     def chosen(self) -> Json:
         """The settings that differ from the defaults, so that a new setting changes no old hash."""
         values = self.model_dump(exclude_defaults=True, exclude={"options"}) | self.options
+        if self.token_limit == UNSTATED_TOKEN_LIMIT:
+            values.pop("max_tokens", None)
         return dict(sorted(values.items()))
 
 
@@ -143,6 +151,7 @@ class Message(Record):
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
     signed_thinking: tuple[Json, ...] = ()
+    verbatim: Json = {}
 
 
 class Request(Record):
@@ -178,6 +187,7 @@ class Request(Record):
             text=reply.text,
             tool_calls=reply.tool_calls,
             signed_thinking=reply.signed_thinking,
+            verbatim=reply.verbatim,
         )
         return Request(
             messages=(*self.messages, said, *following),
@@ -200,9 +210,12 @@ class Reply(Record):
     text: str = ""
     finish: Finish = "complete"
     stop_reason: str | None = None
+    stop_details: str | None = None
     thinking: str | None = None
     signed_thinking: tuple[Json, ...] = ()
-    """Thinking blocks that the API wants back, untouched, on the next turn."""
+    """What early journals hold in place of `verbatim`."""
+    verbatim: Json = {}
+    """A turn that calls tools, in the provider's own form: it must go back as it came."""
     tool_calls: tuple[ToolCall, ...] = ()
     served_model: str | None = None
     usage: Usage | None = None
@@ -269,6 +282,19 @@ class Run(Record):
     """The arms that count no more while this run does, each by its run's id and its position there."""
     versions: dict[str, str] = {}
 
+    @property
+    def called_models(self) -> list[str]:
+        """The models and the judge, without the rules."""
+        models = [*(arm.model for arm in self.arms), self.settings.judge]
+        return [model for model in dict.fromkeys(models) if model and not model.startswith("rule/")]
+
+    def settings_of(self, arm: Arm) -> Json:
+        """The settings that make an arm a row of its own. No token limit binds a rule."""
+        chosen = self.settings.chosen()
+        if arm.model.startswith("rule/"):
+            chosen.pop("max_tokens", None)
+        return chosen
+
     def server_of(self, model: str) -> str | None:
         """Where a model or the judge was called. None for the vendor, a rule or an import."""
         if model.startswith("rule/") or self.delivery == "import":
@@ -280,7 +306,7 @@ class Run(Record):
         """Early journals name an address from the environment only in `obtained`, one for each provider."""
         if self.base_url:
             return None
-        providers = dict.fromkeys(a.model.partition("/")[0] for a in self.arms if a.model[:5] != "rule/")
+        providers = dict.fromkeys(model.partition("/")[0] for model in self.called_models)
         named = dict(zip(providers, _CALLED.findall(self.obtained), strict=False))
         return named.get(model.partition("/")[0])
 

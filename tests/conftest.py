@@ -46,11 +46,25 @@ def results(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.fixture
-def server():
+def serving():
     server = ScriptedServer()
     yield server
     server.stop()
+
+
+server = pytest.fixture(serving, name="server")
+other_server = pytest.fixture(serving, name="other_server")
+
+
+@pytest.fixture
+def configure(tmp_path, monkeypatch):
+    """Writes the bve.toml that the test runs under."""
+
+    def write(text):
+        (path := tmp_path / "bve.toml").write_text(text)
+        monkeypatch.setenv("BVE_CONFIG", str(path))
+
+    return write
 
 
 @pytest.fixture

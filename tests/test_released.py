@@ -37,7 +37,7 @@ def test_an_unfinished_run_resumes(bve, results, server, monkeypatch, restated):
     server.script = lambda request: answer("spam")
     plan = ["--cases", "mail", "--model", "openai/scripted", "--mode", "free", "--mode", "sgr"] * restated
     bve("run", "--name", "unfinished", "--resume", "--yes", "--base-url", server.url("openai"), *plan)
-    assert len(server.requests) == 2
+    assert [request.body["max_tokens"] for request in server.requests] == [4096, 4096]
     rows = bve("report", "--json").json()
     assert [(row["answered"], row["observable"]["correct"]) for row in rows] == [(3, 2), (3, 2)]
 

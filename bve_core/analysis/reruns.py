@@ -94,18 +94,9 @@ def used_models(db: Database) -> list[str]:
 
 def directly_used_models(db: Database) -> list[str]:
     """The models and judges that earlier runs called at their provider's own address."""
-    rows = db.rows(
-        """SELECT DISTINCT unnest([model, settings ->> 'judge']) AS called, obtained
-           FROM run_arms JOIN runs USING (run_id) WHERE delivery <> 'import' AND NOT example"""
-    )
-    # Only `obtained` tells: an address that came from the environment is not in the header's base_url.
-    return sorted(
-        {
-            row["called"]
-            for row in rows
-            if row["called"] and f" to the {row['called'].partition('/')[0]} API." in row["obtained"]
-        }
-    )
+    rows = db.rows("SELECT header FROM runs WHERE delivery <> 'import' AND NOT example")
+    runs = [Run.model_validate_json(row["header"]) for row in rows]
+    return sorted({model for run in runs for model in run.called_models if run.server_of(model) is None})
 
 
 def used_modes(db: Database, corpus: CorpusInfo) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Annotated
 
@@ -18,22 +19,29 @@ def app(
     host: Annotated[
         str, typer.Option(help="The interface to listen on; any but loopback needs --read-only.")
     ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(help="Another name that browsers reach the app by, as through a proxy."),
+    ] = None,
 ) -> None:
     """Open the results in a browser."""
     from bve_core.config import APP_ROOT, READ_ONLY, read_toml
     from bve_core.errors import InputError
 
-    if host not in ("127.0.0.1", "localhost", "::1") and not read_only:
+    # Streamlit looks for its configuration in the working folder, which is the user's, so it goes as flags.
+    flags = dict(_flatten(read_toml(APP_ROOT / ".streamlit" / "config.toml")))
+    flags["server.address"] = [host]
+    is_shared = host not in flags["server.allowedHosts"]
+    if is_shared and not read_only:
         raise InputError(
             "The app can spend your API key, so it listens beyond this machine only with --read-only."
         )
-    # Streamlit looks for its configuration in the working folder, which is the user's, so it goes as flags.
-    flags = dict(_flatten(read_toml(APP_ROOT / ".streamlit" / "config.toml"))) | {"server.address": host}
+    flags["server.allowedHosts"] += allow_host or (["*"] if is_shared else [])
     if port:
-        flags["server.port"] = str(port)
+        flags["server.port"] = [port]
     if read_only:
         os.environ[READ_ONLY] = "1"
-    arguments = [f"--{name}={value}" for name, value in flags.items()]
+    arguments = [f"--{name}={value}" for name, values in flags.items() for value in values]
 
     from streamlit.web.cli import main as streamlit
 
@@ -42,10 +50,9 @@ def app(
     streamlit(["run", str(APP_ROOT / "app.py"), *arguments], prog_name="streamlit")
 
 
-def _flatten(section: dict[str, object], prefix: str = "") -> list[tuple[str, str]]:
-    flags = []
+def _flatten(section: dict[str, object], prefix: str = "") -> Iterator[tuple[str, list[object]]]:
     for name, value in section.items():
-        flags += (
-            _flatten(value, f"{prefix}{name}.") if isinstance(value, dict) else [(prefix + name, str(value))]
-        )
-    return flags
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value if isinstance(value, list) else [value]

@@ -21,11 +21,13 @@ def run(
     limit: options.Limit = None,
     concurrency: options.Concurrency = 8,
     base_url: options.BaseUrl = None,
+    key_env: options.KeyEnv = None,
+    timeout: options.Timeout = None,
     name: options.Name = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish the run with this --name.")] = False,
     yes: options.Yes = False,
     budget: Annotated[
-        float | None, typer.Option(min=0, help="Stop at this many dollars for the whole run.")
+        float | None, typer.Option(min=0, help="The most dollars that the whole run may cost.")
     ] = None,
     batch: Annotated[
         bool, typer.Option("--batch", help="Submit as Anthropic Message Batches; collect with --resume.")
@@ -33,7 +35,9 @@ def run(
     resubmit: Annotated[
         bool, typer.Option("--resubmit", help="Give up on batches that are still out, and pay again.")
     ] = False,
-    max_tokens: Annotated[int | None, typer.Option(min=1, help="The longest reply (default: 4096).")] = None,
+    max_tokens: Annotated[
+        int | None, typer.Option(min=1, help="The longest reply, thinking included (default: 32000).")
+    ] = None,
     temperature: Annotated[float | None, typer.Option(min=0, max=2, help="Sent only when given.")] = None,
     enforce_schema: Annotated[
         bool, typer.Option("--enforce-schema", help="Have the provider enforce the answer's schema.")
@@ -48,8 +52,9 @@ def run(
     note: options.Note = None,
 ) -> None:
     """Run models blind on a corpus and score them."""
+    from bve_core.providers.access import Access
     from bve_core.runner.launch import Launch
-    from bve_core.runner.plan import available_modes, load_cases, pick_mode, plan_run
+    from bve_core.runner.plan import as_resuming, available_modes, load_cases, pick_mode, plan_run
     from bve_core.store.results import Results
     from bve_core.study import AskedRules
     from bve_core.terminal.console import confirm_cost, finish, print_kind, progress_bar
@@ -75,8 +80,10 @@ def run(
         judge=judge,
     )
     plan, asked = None, AskedRules(answer, tolerance, extract)
-    restated = model or mode or cases or limit or repeats > 1 or settings.chosen() or any(asked)
+    access = Access(base_url=base_url, key_env=key_env)
+    restated = model or mode or cases or limit or repeats > 1 or max_tokens or settings.chosen() or any(asked)
     if restated or not stored:
+        settings, access = as_resuming(stored, settings, access)
         source = stored.run.source if stored and cases is None else cases
         if stored and not any(asked):
             asked = AskedRules.of(stored.run.corpus)
@@ -91,13 +98,13 @@ def run(
             repeats=repeats,
             name=name,
             source=source,
-            base_url=base_url,
+            access=access,
             note=note,
             delivery="batch" if batch else "live",
         )
     with progress_bar() as observer:
         launch = Launch(
-            results, base_url, concurrency, budget, partial(confirm_cost, yes=yes), observer, resubmit
+            results, access, concurrency, budget, partial(confirm_cost, yes=yes), observer, resubmit, timeout
         )
         if stored:
             outcome = launch.resume(stored, plan)

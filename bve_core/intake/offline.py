@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bve_core.errors import InputError
 from bve_core.importers.base import ImportedAnswer, is_foreign
 from bve_core.intake.imported_run import Imported
-from bve_core.providers.access import Redactor
+from bve_core.providers.redaction import Redactor
 from bve_core.records import (
     Corpus,
     Json,
@@ -55,7 +55,7 @@ def continue_run(journal: Journal, answers: Sequence[ImportedAnswer]) -> Importe
         for answer in answers:
             if answer.prompt_hash is None or answer.reply is None:
                 raise answer.error("needs `reply` and the `prompt_hash` that `bve prompts --run` gave")
-            reply = clean_reply(answer.reply, Redactor(None))
+            reply = clean_reply(answer.reply, Redactor())
             candidates = awaited.get((answer.case_id, answer.model, answer.mode, answer.prompt_hash), [])
             if found := next((pair for pair in candidates if answer.repeat in (None, pair[0])), None):
                 candidates.remove(found)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bve_core.errors import InputError
 from bve_core.importers.base import TABLE, ImportedAnswer, Importer
 from bve_core.intake.matching import KnownCases
-from bve_core.providers.access import Redactor
+from bve_core.providers.redaction import Redactor
 from bve_core.records import Arm, Case, Corpus, Json, Mode, Request, Settings, storable
 from bve_core.registry import study_for
 from bve_core.runner.calls import clean_reply
@@ -35,7 +35,7 @@ class Placer:
     ) -> None:
         self.importer, self.corpus, self.settings = importer, corpus, settings
         self._of_row, self._modes = of_row, modes
-        self._study, self._redact = study_for(corpus.info), Redactor(None)
+        self._study, self._redact = study_for(corpus.info), Redactor()
         self._cases: dict[str, Case] = {}
         self._ids = KnownCases()
         self._foreign_modes: dict[str, Mode] = {}

@@ -1,21 +1,155 @@
-"""Keys and addresses: where they come from, and keeping them out of everything that is stored or shown."""
+"""Where a model's calls go, and which key goes with them."""
 
 import os
 import re
-from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlsplit
 
+from pydantic import Field
+
+from bve_core.config import Endpoint, load_config
 from bve_core.errors import InputError
-
-KEY_NAMES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
-HIDDEN = "[hidden]"
-# A shorter "key" is a local server's placeholder, and hiding it would damage ordinary words.
-_SHORTEST_SECRET = 8
-_KEY_SHAPE = r"\bsk-[\w*-]{16,}"
+from bve_core.providers.redaction import Redactor
+from bve_core.providers.vendors import VENDORS, Vendor, split_model
+from bve_core.records import Json, Record, Run
 
 
-def endpoint(provider: str, base_url: str | None) -> str | None:
-    """The address that the SDK will use, or None for the provider's own."""
-    return base_url or os.environ.get(f"{provider.upper()}_BASE_URL") or None
+class Server(Record):
+    provider: str
+    url: str = Field(repr=False)
+    """It may hold a password. `address` is the form to store and show."""
+    key_env: str | None = None
+    """The variable that the user named for this server's key."""
+
+    @classmethod
+    def default(cls, provider: str) -> "Server":
+        """The address in the SDK's own variable, or else the vendor's."""
+        vendor = VENDORS[provider]
+        return cls(provider=provider, url=os.environ.get(vendor.url_env, "").strip() or vendor.url)
+
+    @property
+    def vendor(self) -> Vendor:
+        return VENDORS[self.provider]
+
+    @property
+    def address(self) -> str | None:
+        """None for the vendor's own."""
+        return None if (address := public_url(self.url)) == self.vendor.url else address
+
+    @property
+    def gets_vendor_account(self) -> bool:
+        url, default = public_url(self.url), Server.default(self.provider).url
+        return self.vendor.owns(url) or url == public_url(default)
+
+    @property
+    def key_name(self) -> str | None:
+        return self.key_env or (self.vendor.key_env if self.gets_vendor_account else None)
+
+    def key(self) -> str:
+        """The SDKs need some key, so a server without one gets a placeholder."""
+        name = self.key_name
+        key = os.environ.get(name, "").strip() if name else ""
+        if not (key.isascii() and key.isprintable()):
+            raise InputError(f"{name} holds characters that no key has. Copy it again.")
+        if not key and self.key_env:
+            # What is not spelled like a variable may be the key itself.
+            shown = name if re.fullmatch(r"[A-Z]+(_[A-Z\d]+)*", self.key_env) else "The variable named"
+            raise InputError(f"{shown} is not set. --key-env and key_env take the name of a variable.")
+        if not key and self.vendor.owns(public_url(self.url)):
+            raise InputError(f"{name} is not set. Export your key, or give --base-url for a local server.")
+        return key or "none"
+
+    def client_options(self, omit: object) -> Json:
+        """For either SDK's client; `omit` is that SDK's marker for a header to leave out."""
+        parts = _split(self.url)
+        withheld = () if self.gets_vendor_account else self.vendor.account_headers()
+        key = self.key()
+        return {
+            "api_key": key,
+            # The SDKs would append their paths to the query.
+            "base_url": parts._replace(query="", fragment="").geturl(),
+            "default_query": dict(parse_qsl(parts.query, keep_blank_values=True)),
+            "default_headers": {
+                name: f"Bearer {key}" if name.lower() == "authorization" else omit for name in withheld
+            },
+        }
+
+
+class Access(Record):
+    """What the user said about servers."""
+
+    base_url: str | None = Field(default=None, repr=False)
+    """An address, or a name under [endpoints]."""
+    key_env: str | None = None
+    chosen: dict[str, Server] = Field(default_factory=dict)
+    """The models whose server is settled."""
+
+    def server_for(self, model: str) -> Server:
+        if model in self.chosen:
+            return self.chosen[model]
+        provider, endpoints = split_model(model)[0], load_config().endpoints
+        if self.base_url in endpoints:
+            return self._keyed(endpoint_server(provider, endpoints[self.base_url]))
+        if self.base_url is not None:
+            known = _configured(model, public_url(self.base_url))
+            return self._keyed(Server(provider=provider, url=self.base_url), known)
+        listing = {name: endpoint for name, endpoint in endpoints.items() if model in endpoint.models}
+        if len(listing) > 1:
+            names = " and ".join(listing)
+            raise InputError(f"{model} is on {names} in bve.toml. Choose one with --base-url NAME.")
+        servers = [endpoint_server(provider, endpoint) for endpoint in listing.values()]
+        return self._keyed(servers[0] if servers else Server.default(provider))
+
+    def settled(self, models: list[str]) -> "Access":
+        """With each model's server fixed, so that an edit of bve.toml cannot move a run."""
+        chosen = {model: self.server_for(model) for model in models}
+        if self.base_url is not None and len({server.provider for server in chosen.values()}) > 1:
+            raise InputError(
+                "--base-url cannot serve both anthropic/ and openai/ models. Use [endpoints] in bve.toml."
+            )
+        if self.key_env and len({server.url for server in chosen.values()}) > 1:
+            raise InputError("--key-env cannot serve several servers. Use key_env in bve.toml.")
+        return self.model_copy(update={"chosen": chosen})
+
+    def resuming(self, run: Run) -> "Access":
+        """A journal can come from anyone, so its address is called only if the user's settings name it."""
+        if self.base_url is not None and run.servers:
+            raise InputError(f"{run.name!r} called several servers, so it resumes without --base-url.")
+        chosen = {model: self._resuming(run, model) for model in run.called_models}
+        return self.model_copy(update={"chosen": chosen}).settled(run.called_models)
+
+    def redactor(self) -> Redactor:
+        servers = self.chosen.values()
+        return Redactor([server.url for server in servers], [server.key_env for server in servers])
+
+    def _resuming(self, run: Run, model: str) -> Server:
+        provider = split_model(model)[0]
+        vendor = VENDORS[provider]
+        began_at = public_url(run.server_of(model) or vendor.url)
+        if self.base_url is not None:
+            server = self.server_for(model)
+            if vendor.owns(server.url) and not vendor.owns(began_at):
+                raise InputError(f"{run.name!r} ran against {began_at}, so it cannot go on at the vendor.")
+            return server
+        known = _configured(model, began_at)
+        if not known and public_url((default := Server.default(provider)).url) == began_at:
+            known = [default]
+        if not known and began_at == vendor.url:
+            raise InputError(f"{run.name!r} ran at the vendor. Unset {vendor.url_env} to resume it.")
+        if len(known) == 1:
+            return self._keyed(known[0])
+        problem = "which several endpoints share" if known else "which is not under [endpoints] in bve.toml"
+        raise InputError(f"{run.name!r} ran against {began_at}, {problem}. Resume it with --base-url.")
+
+    def _keyed(self, server: Server, same_address: list[Server] | None = None) -> Server:
+        if self.key_env == "":
+            raise InputError("--key-env is empty. Name a variable, or leave the flag out.")
+        configured = {other.key_env for other in same_address or ()}
+        key_env = self.key_env or server.key_env or (configured.pop() if len(configured) == 1 else None)
+        return server.model_copy(update={"key_env": key_env})
+
+
+def endpoint_server(provider: str, endpoint: Endpoint) -> Server:
+    return Server(provider=provider, url=endpoint.base_url, key_env=endpoint.key_env)
 
 
 def is_local(url: str | None) -> bool:
@@ -23,42 +157,18 @@ def is_local(url: str | None) -> bool:
     return host in ("localhost", "::1") or bool(re.fullmatch(r"127(\.\d+){3}", host))
 
 
-def api_key(provider: str, base_url: str | None) -> str:
-    name = KEY_NAMES[provider]
-    url = endpoint(provider, base_url)
-    if url:
-        _split(url)
-    key = os.environ.get(name, "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(f"{name} holds characters that no key has. Copy it again.")
-    if not key and not url:
-        raise InputError(f"{name} is not set. Export your key, or give --base-url for a local server.")
-    return key or "none"
-
-
 def public_url(url: str) -> str:
-    """The address without its credentials and query."""
+    """The address without its credentials and query, in one spelling."""
     parts = _split(url)
-    return Redactor(url)(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}")
+    host = parts.netloc.rpartition("@")[2].lower()
+    return Redactor([url])(f"{parts.scheme}://{host}{parts.path.rstrip('/')}")
 
 
-class Redactor:
-    def __init__(self, base_url: str | None) -> None:
-        secrets = [os.environ.get(name, "").strip() for name in (*KEY_NAMES.values(), "ANTHROPIC_AUTH_TOKEN")]
-        for url in filter(None, (endpoint(provider, base_url) for provider in KEY_NAMES)):
-            parts = _split(url)
-            credential = parts.password or parts.username or ""
-            secrets += [credential, unquote(credential), *(value for _, value in parse_qsl(parts.query))]
-            secrets += [pair.partition("=")[2] for pair in parts.query.split("&")]
-        long_enough = sorted((s for s in secrets if len(s) >= _SHORTEST_SECRET), key=len, reverse=True)
-        self._known = re.compile("|".join(map(re.escape, long_enough)) or r"(?!)")
-
-    def known(self, text: str) -> str:
-        """For a model's own text, where something that only looks like a key is left alone."""
-        return self._known.sub(HIDDEN, text)
-
-    def __call__(self, text: str) -> str:
-        return re.sub(rf"{_KEY_SHAPE}|(?<=://)[^/\s@]+(?=@)", HIDDEN, self.known(text))
+def _configured(model: str, address: str) -> list[Server]:
+    """The endpoints at an address; of several, those that list the model."""
+    there = [each for each in load_config().endpoints.values() if public_url(each.base_url) == address]
+    listing = [each for each in there if model in each.models]
+    return list(dict.fromkeys(endpoint_server(split_model(model)[0], each) for each in listing or there))
 
 
 def _split(url: str) -> SplitResult:

@@ -1,66 +1,65 @@
 """Anthropic's Messages API, through its SDK."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import groupby
 
 import anthropic
 
-from bve_core.providers.access import KEY_NAMES, api_key
-from bve_core.providers.base import DEFAULT_MAX_TOKENS, TIMEOUT, CallError, http_error
-from bve_core.records import Finish, Json, Message, Reply, Request, Settings, ToolCall, Usage
+from bve_core.providers.access import Server
+from bve_core.providers.base import CONNECT_SECONDS, read_finish
+from bve_core.providers.failures import describe, refusal, translated_errors
+from bve_core.records import Json, Message, Reply, Request, Settings, ToolCall, Usage
 
-_FINISHES: dict[str, Finish] = {
-    "max_tokens": "truncated",
-    "model_context_window_exceeded": "truncated",
-    "pause_turn": "truncated",
-    "refusal": "refused",
+_STATUSES = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "rate_limit_error": 429,
+    "overloaded_error": 529,
 }
 
 
 class AnthropicProvider:
-    def __init__(self, name: str, base_url: str | None, settings: Settings) -> None:
-        self.name, self.settings = name, settings
-        # The runner retries, so that every attempt is recorded. With its default time-out the SDK
-        # refuses a large max_tokens.
+    needs_limit = True
+
+    def __init__(self, name: str, server: Server, settings: Settings) -> None:
+        self.name, self.server, self.settings = name, server, settings
+        # The caller retries and keeps the deadline. With its default time-out the SDK refuses a large limit.
         self.client = anthropic.AsyncAnthropic(
-            api_key=api_key("anthropic", base_url),
-            base_url=base_url,
+            **server.client_options(anthropic.omit),
             max_retries=0,
-            timeout=anthropic.Timeout(TIMEOUT, connect=10),
+            timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
         )
 
-    async def __call__(self, request: Request) -> Reply:
-        body = message_body(self.name, request, self.settings)
+    async def __call__(self, request: Request, limit: int | None) -> Reply:
+        body: Json = message_body(self.name, request, self.settings) | {"max_tokens": limit}
         # The SDK has no `temperature` argument, although the API still takes one for older models.
-        extra = {"temperature": body.pop("temperature")} if "temperature" in body else None
-        with translated_errors(self.name):
-            response = await self.client.messages.with_raw_response.create(**body, extra_body=extra)
-            return read_message(response.http_response.json())
+        named = {field: value for field, value in body.items() if field != "temperature"}
+        extra = {field: body[field] for field in body.keys() - named.keys()}
+        with translated_errors(anthropic, self.server, body):
+            response = await self.client.messages.with_raw_response.create(**named, extra_body=extra)
+            message = response.http_response.json()
+            if message.get("error"):
+                raise read_error(self.server, body, message)
+            return read_message(message)
 
     async def close(self) -> None:
         await self.client.close()
 
 
-@contextmanager
-def translated_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except anthropic.APIStatusError as error:
-        status, headers = error.status_code, error.response.headers
-        raise http_error(
-            f"anthropic/{name}", KEY_NAMES["anthropic"], status, error.message, headers
-        ) from None
-    except anthropic.APIError as error:
-        raise CallError(f"{error.message} {error.__cause__ or ''}".strip(), retry=True) from None
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise CallError(f"The server's response is not a message ({error!r:.200}).", retry=True) from None
+def read_error(server: Server, sent: Json, response: Json) -> Exception:
+    """For an error that comes without a status of its own: in a batch's results, or in a proxy's 200."""
+    error = response.get("error")
+    kind = error.get("type", "") if isinstance(error, dict) else ""
+    return refusal(server, sent, _STATUSES.get(kind, 500), describe(response))
 
 
 def message_body(name: str, request: Request, settings: Settings) -> Json:
     body: Json = {
         "model": name,
-        "max_tokens": settings.max_tokens or DEFAULT_MAX_TOKENS,
+        "max_tokens": settings.token_limit,
         "messages": list(_turns(request.messages)),
     }
     if request.system:
@@ -81,7 +80,8 @@ def read_message(message: Json) -> Reply:
     def blocks(*kinds: str) -> list[Json]:
         return [block for block in message["content"] if block["type"] in kinds]
 
-    stop_reason, usage = message.get("stop_reason"), message.get("usage")
+    stop_reason, details = message.get("stop_reason"), message.get("stop_details") or {}
+    usage = _usage(message["usage"]) if message.get("usage") else None
     text = "".join(block["text"] for block in blocks("text"))
     thinking = [block["thinking"] for block in blocks("thinking")]
     calls = [ToolCall(id=b["id"], name=b["name"], arguments=b["input"]) for b in blocks("tool_use")]
@@ -90,20 +90,23 @@ def read_message(message: Json) -> Reply:
         text, thinking, calls = "", [*thinking, text], []
     return Reply(
         text=text,
-        finish=_FINISHES.get(stop_reason or "", "complete"),
+        finish=read_finish(stop_reason, usage),
         stop_reason=stop_reason,
+        stop_details=": ".join(filter(None, (details.get("category"), details.get("explanation")))) or None,
         thinking="\n\n".join(thinking) or None,
-        signed_thinking=tuple(blocks("thinking", "redacted_thinking")) if calls else (),
         tool_calls=tuple(calls),
+        verbatim={"content": message["content"]} if calls else {},
         served_model=message.get("model"),
-        usage=Usage(
-            input=usage.get("input_tokens") or 0,
-            output=usage.get("output_tokens") or 0,
-            cache_read=usage.get("cache_read_input_tokens") or 0,
-            cache_write=usage.get("cache_creation_input_tokens") or 0,
-        )
-        if usage
-        else None,
+        usage=usage,
+    )
+
+
+def _usage(usage: Json) -> Usage:
+    return Usage(
+        input=usage.get("input_tokens") or 0,
+        output=usage.get("output_tokens") or 0,
+        cache_read=usage.get("cache_read_input_tokens") or 0,
+        cache_write=usage.get("cache_creation_input_tokens") or 0,
     )
 
 
@@ -120,6 +123,10 @@ def _turns(messages: Sequence[Message]) -> Iterator[Json]:
 def _blocks(message: Message) -> Iterator[Json]:
     if message.role == "tool":
         yield {"type": "tool_result", "tool_use_id": message.tool_call_id, "content": message.text}
+        return
+    if "content" in message.verbatim:
+        # The API can write an empty text block, but refuses one.
+        yield from (b for b in message.verbatim["content"] if b["type"] != "text" or b["text"].strip())
         return
     yield from message.signed_thinking
     if message.text.strip():

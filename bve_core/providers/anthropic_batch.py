@@ -2,13 +2,17 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, TypeVar
 
 import anthropic
 
-from bve_core.providers.access import api_key
-from bve_core.providers.anthropic import read_message, translated_errors
+from bve_core.errors import InputError
+from bve_core.providers.access import Server
+from bve_core.providers.anthropic import read_error, read_message
+from bve_core.providers.base import CONNECT_SECONDS, CallError
+from bve_core.providers.failures import translated_errors
 from bve_core.records import Json, Reply
 
 MOST_REQUESTS = 100_000
@@ -31,39 +35,52 @@ def split(requests: Iterable[tuple[Item, Json]]) -> Iterator[list[tuple[Item, Js
         yield batch
 
 
+class Gone(InputError):
+    """The server has no such batch, or no longer has its results."""
+
+
 class Batches:
-    def __init__(self, base_url: str | None) -> None:
-        client = anthropic.Anthropic(api_key=api_key("anthropic", base_url), base_url=base_url)
+    def __init__(self, server: Server, timeout: float) -> None:
+        self._server = server
+        client = anthropic.Anthropic(
+            **server.client_options(anthropic.omit),
+            timeout=anthropic.Timeout(timeout, connect=CONNECT_SECONDS),
+        )
         self._reading = client.messages.batches
         # Creating is not idempotent: a retry after a lost response would pay twice.
         self._creating = client.with_options(max_retries=0).messages.batches
 
     def submit(self, bodies: dict[str, Any]) -> str:
-        with translated_errors("batches"):
+        with self._errors("The server has no Message Batches. Check the URL, or leave out --batch."):
             return self._creating.create(
                 requests=[{"custom_id": key, "params": body} for key, body in bodies.items()]
             ).id
 
     def has_ended(self, batch_id: str) -> bool:
-        with translated_errors("batches"):
-            return self._reading.retrieve(batch_id).processing_status == "ended"
+        with self._errors(f"The server has no batch {batch_id}: it was deleted, or sent with another key."):
+            batch = self._reading.retrieve(batch_id)
+        if batch.processing_status == "ended" and (batch.archived_at or not batch.results_url):
+            raise Gone(f"The results of batch {batch_id} have expired.")
+        return batch.processing_status == "ended"
 
-    def results(self, batch_id: str) -> Iterator[tuple[str, Reply | str]]:
-        """Each request's id, with its reply or with why it has none."""
-        with translated_errors("batches"):
+    def results(self, batch_id: str) -> Iterator[tuple[str, Json]]:
+        """Each request's id, with what `outcome` reads."""
+        with self._errors(f"The results of batch {batch_id} have expired."):
             for line in self._reading.results(batch_id):
-                result: Json = line.result.to_dict(warnings=False)
-                if result["type"] == "succeeded":
-                    yield line.custom_id, read_message(result["message"])
-                else:
-                    yield (
-                        line.custom_id,
-                        f"The batch request ended as {result['type']}. {result.get('error', '')}".strip(),
-                    )
+                yield line.custom_id, line.result.to_dict(warnings=False)
+
+    def outcome(self, sent: Json, result: Json) -> Reply:
+        """Raises as a live call would."""
+        with translated_errors(anthropic, self._server, sent):
+            if result["type"] == "succeeded":
+                return read_message(result["message"])
+            if result.get("error"):
+                raise read_error(self._server, sent, result["error"])
+            raise CallError(f"The batch request ended as {result['type']}.", retry=True)
 
     def created_since(self, moment: datetime, size: int) -> Iterator[str]:
         """The account's batches of this size, newest first."""
-        with translated_errors("batches"):
+        with self._errors("The server does not list batches."):
             for batch in self._reading.list(limit=100):
                 if batch.created_at < moment:
                     return
@@ -73,3 +90,13 @@ class Batches:
                     == size
                 ):
                     yield batch.id
+
+    @contextmanager
+    def _errors(self, if_missing: str) -> Iterator[None]:
+        with translated_errors(anthropic, self._server, {}):
+            try:
+                yield
+            except anthropic.APIStatusError as error:
+                if error.status_code in (404, 410) or (error.status_code == 400 and "expired" in str(error)):
+                    raise Gone(if_missing) from None
+                raise

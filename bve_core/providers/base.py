@@ -1,25 +1,30 @@
-"""What a provider does, and how its failures are told apart."""
+"""What a provider does, and how a call can end."""
 
 import re
-from collections.abc import Mapping
 from typing import Protocol
 
-from bve_core.errors import InputError
-from bve_core.records import Reply, Request, Usage
+from bve_core.records import Finish, Reply, Request, Usage
 
-DEFAULT_MAX_TOKENS = 4096
-TIMEOUT = 900.0
-_UNKNOWN_MODEL = re.compile(
-    r"model_not_found|(unknown|invalid|not a valid|no such) model"
-    r"|model\b[^,]{0,80}(not found|does not exist)",
-    re.I,
-)
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low", re.I)
+CONNECT_SECONDS = 10
+_FINISHES: dict[str, Finish] = {
+    "length": "truncated",
+    "max_tokens": "truncated",
+    "model_length": "truncated",
+    "model_context_window_exceeded": "truncated",
+    "pause_turn": "truncated",
+    "content_filter": "refused",
+    "refusal": "refused",
+    "safety": "refused",
+    "sensitive": "refused",
+}
+_BROKEN_OFF = re.compile(r"abort(ed)?|cancell?ed|(\w+_)?error|insufficient_system_resource|timeout")
 
 
 class Provider(Protocol):
-    async def __call__(self, request: Request) -> Reply:
-        """One attempt, with no retry. Raises CallError, or InputError where no call can succeed."""
+    needs_limit: bool
+
+    async def __call__(self, request: Request, limit: int | None) -> Reply:
+        """One request, for at most `limit` tokens. Raises CallError, or InputError where none can succeed."""
 
     async def close(self) -> None: ...
 
@@ -41,18 +46,25 @@ class CallError(Exception):
         self.usage = usage
 
 
-def http_error(model: str, key_name: str, status: int, message: str, headers: Mapping[str, str]) -> Exception:
-    said = f"HTTP {status}: {message[:1000]}"
-    if status == 401 or (status == 403 and "moderation" not in message):
-        return InputError(f"The server refused the key for {model}. Check {key_name}. ({said})")
-    if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(message)):
-        return InputError(f"The server does not know the model {model}. Check its name and the URL. ({said})")
-    if status == 402 or _NO_CREDIT.search(message):
-        return InputError(f"The account behind {key_name} has no credit left. ({said})")
-    wait = headers.get("retry-after", "")
-    return CallError(
-        said,
-        retry=status in (408, 409, 429) or status >= 500,
-        throttled=status in (429, 503, 529),
-        wait=float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else 0,
-    )
+class Unanswered(CallError):
+    """The request left and nothing readable came back, so it may be charged for."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, retry=True)
+
+
+class LimitRefused(CallError):
+    """The token limit is more than the model can write or, if `crowded`, than fits beside the prompt."""
+
+    def __init__(self, message: str, *, crowded: bool) -> None:
+        super().__init__(message, retry=False)
+        self.crowded = crowded
+
+
+def read_finish(stop_reason: str | None, usage: Usage | None) -> Finish:
+    """A reply that the server broke off says nothing about the model, so it is a failed call."""
+    # Gemini adds its reason after a colon.
+    reason = (stop_reason or "").partition(":")[0].lower()
+    if _BROKEN_OFF.fullmatch(reason):
+        raise CallError(f"The server broke off the reply ({stop_reason}).", retry=True, usage=usage)
+    return _FINISHES.get(reason, "complete")

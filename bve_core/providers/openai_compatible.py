@@ -1,54 +1,68 @@
 """Any server that speaks OpenAI's chat completions: aggregators, vLLM, Ollama, llama-server."""
 
 import json
+import re
 from typing import Any
 
 import openai
 
-from bve_core.providers.access import KEY_NAMES, api_key
-from bve_core.providers.base import DEFAULT_MAX_TOKENS, TIMEOUT, CallError, http_error
-from bve_core.records import Finish, Json, Message, Reply, Request, Settings, ToolCall, Usage
+from bve_core.providers.access import Server
+from bve_core.providers.base import CONNECT_SECONDS, CallError, LimitRefused, read_finish
+from bve_core.providers.failures import describe, refusal, translated_errors
+from bve_core.records import Json, Message, Reply, Request, Settings, ToolCall, Usage
 
-_FINISHES: dict[str, Finish] = {"length": "truncated", "content_filter": "refused"}
+# OpenAI's reasoning models refuse the older name, and several other servers know nothing else.
+_OLDER_NAME, _NEWER_NAME = "max_tokens", "max_completion_tokens"
+_REASONING_MODEL = re.compile(r"(^|/)(o\d|gpt-[5-9])")
+_UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unrecognized|unknown|not permitted", re.I)
 
 
 class OpenAIProvider:
-    def __init__(self, name: str, base_url: str | None, settings: Settings) -> None:
-        self.name, self.settings = name, settings
-        self.client = openai.AsyncOpenAI(
-            api_key=api_key("openai", base_url),
-            base_url=base_url,
-            max_retries=0,
-            timeout=openai.Timeout(TIMEOUT, connect=10),
-        )
-        # OpenAI's newer models refuse `max_tokens`, and several other servers know nothing else.
-        is_openai = self.client.base_url.host.endswith(("api.openai.com", ".openai.azure.com"))
-        self._limit_name = "max_completion_tokens" if is_openai else "max_tokens"
+    needs_limit = False
 
-    async def __call__(self, request: Request) -> Reply:
+    def __init__(self, name: str, server: Server, settings: Settings) -> None:
+        self.name, self.server, self.settings = name, server, settings
+        self.client = openai.AsyncOpenAI(
+            **server.client_options(openai.omit),
+            max_retries=0,
+            timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
+        )
+        is_openai = server.vendor.owns(server.url) or self.client.base_url.host.endswith(".openai.azure.com")
+        self._limit_name = _NEWER_NAME if is_openai or _REASONING_MODEL.search(name) else _OLDER_NAME
+
+    async def __call__(self, request: Request, limit: int | None) -> Reply:
+        name = self._limit_name
         try:
-            response = await self.client.chat.completions.with_raw_response.create(**self._body(request))
-            return _read_completion(response.http_response.json())
-        except openai.APIStatusError as error:
-            model, headers = f"openai/{self.name}", error.response.headers
-            raise http_error(model, KEY_NAMES["openai"], error.status_code, error.message, headers) from None
-        except openai.APIError as error:
-            raise CallError(f"{error.message} {error.__cause__ or ''}".strip(), retry=True) from None
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise CallError(
-                f"The server's response is not a completion ({error!r:.200}).", retry=True
-            ) from None
+            return await self._complete(self._body(request) | ({name: limit} if limit else {}))
+        except LimitRefused as error:
+            if error.crowded or not (limit and _UNKNOWN_FIELD.search(str(error))):
+                raise
+        # A proxy may have any model behind any name, so its refusal settles which field it takes.
+        self._limit_name = name = _OLDER_NAME if name == _NEWER_NAME else _NEWER_NAME
+        return await self._complete(self._body(request) | {name: limit})
 
     async def close(self) -> None:
         await self.client.close()
 
+    async def _complete(self, body: Json) -> Reply:
+        with translated_errors(openai, self.server, body):
+            response = await self.client.chat.completions.with_raw_response.create(**body)
+            completion = response.http_response.json()
+            choice = (completion.get("choices") or [{}])[0]
+            usage = _usage(completion["usage"]) if completion.get("usage") else None
+            # Aggregators report an upstream failure inside a 200, with its status as the code.
+            if error := completion.get("error") or choice.get("error"):
+                code = error.get("code") if isinstance(error, dict) else None
+                status = code if isinstance(code, int) and 400 <= code < 600 else 502
+                failure = refusal(self.server, body, status, describe(error))
+                if isinstance(failure, CallError):
+                    failure.usage = usage
+                raise failure
+            return _read_choice(choice, completion.get("model"), usage)
+
     def _body(self, request: Request) -> Json:
         system = [{"role": "system", "content": request.system}] if request.system else []
-        body: Json = {
-            "model": self.name,
-            "messages": [*system, *map(_turn, request.messages)],
-            self._limit_name: self.settings.max_tokens or DEFAULT_MAX_TOKENS,
-        }
+        body: Json = {"model": self.name, "messages": [*system, *map(_turn, request.messages)]}
         if request.tools:
             body["tools"] = [{"type": "function", "function": tool.model_dump()} for tool in request.tools]
         if self.settings.enforce_schema and request.answer_schema:
@@ -60,6 +74,8 @@ class OpenAIProvider:
 
 
 def _turn(message: Message) -> Json:
+    if message.verbatim:
+        return message.verbatim
     turn: Json = {"role": message.role, "content": message.text}
     if message.tool_call_id:
         turn["tool_call_id"] = message.tool_call_id
@@ -75,30 +91,35 @@ def _turn(message: Message) -> Json:
     return turn
 
 
-def _read_completion(completion: Json) -> Reply:
-    choice = (completion.get("choices") or [{}])[0]
-    usage = _usage(completion["usage"]) if completion.get("usage") else None
-    # Aggregators report an upstream failure inside a 200.
-    if (error := completion.get("error") or choice.get("error")) or choice.get("finish_reason") == "error":
-        raise CallError(f"The server reported an error: {error!s:.1000}", retry=True, usage=usage)
-    message, stop_reason = choice["message"], choice.get("finish_reason")
+def _read_choice(choice: Json, served_model: str | None, usage: Usage | None) -> Reply:
+    stop_reason = choice.get("finish_reason")
+    finish, message = read_finish(stop_reason, usage), choice["message"]
     content = message.get("content") or message.get("refusal") or ""
+    calls = [_sendable(call, position) for position, call in enumerate(message.get("tool_calls") or ())]
+    # Some servers refuse the null fields that they wrote themselves.
+    said = {field: value for field, value in message.items() if value is not None}
     return Reply(
         text=content if isinstance(content, str) else "".join(part.get("text", "") for part in content),
-        finish="refused" if message.get("refusal") else _FINISHES.get(stop_reason, "complete"),
+        finish="refused" if message.get("refusal") else finish,
         stop_reason=stop_reason,
         thinking=message.get("reasoning_content") or message.get("reasoning") or None,
         tool_calls=tuple(
-            ToolCall(
-                id=call.get("id") or f"call_{position}",
-                name=call["function"]["name"],
-                arguments=_arguments(call["function"].get("arguments")),
-            )
-            for position, call in enumerate(message.get("tool_calls") or ())
+            ToolCall(id=c["id"], name=c["function"]["name"], arguments=_arguments(c["function"]["arguments"]))
+            for c in calls
         ),
-        served_model=completion.get("model"),
+        verbatim={"role": "assistant", "content": None} | said | {"tool_calls": calls} if calls else {},
+        served_model=served_model,
         usage=usage,
     )
+
+
+def _sendable(call: Json, position: int) -> Json:
+    """The call as it came, but for what would be refused: no id, or arguments that do not parse."""
+    written = call["function"].get("arguments")
+    if (arguments := _arguments(written)) == {"unreadable": written}:
+        written = json.dumps(arguments)
+    function = call["function"] | {"arguments": written}
+    return {"type": "function"} | call | {"id": call.get("id") or f"call_{position}", "function": function}
 
 
 def _arguments(written: Any) -> Json:
@@ -114,7 +135,8 @@ def _usage(usage: Json) -> Usage:
     """Here the prompt's count includes the cached tokens."""
     details = usage.get("prompt_tokens_details") or {}
     read, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
-    fresh = max(0, (usage.get("prompt_tokens") or 0) - read - written)
-    return Usage(
-        input=fresh, output=usage.get("completion_tokens") or 0, cache_read=read, cache_write=written
-    )
+    prompt = usage.get("prompt_tokens") or 0
+    # Gemini and xAI count thinking, which is charged as output, only in the total.
+    beyond_prompt = (usage.get("total_tokens") or 0) - prompt if prompt else 0
+    output = max(usage.get("completion_tokens") or 0, beyond_prompt)
+    return Usage(input=max(0, prompt - read - written), output=output, cache_read=read, cache_write=written)

@@ -1,38 +1,73 @@
 """What calls cost. A model without a price has an unknown cost, never a zero one."""
 
 import re
-from pathlib import Path
 
-from bve_core.config import Config, Price, load_config, read_toml
-from bve_core.records import Usage
+from bve_core.config import Price, load_config
+from bve_core.providers.access import is_local
+from bve_core.providers.vendors import VENDORS, split_model
+from bve_core.records import Run, Usage
 
 BATCH_DISCOUNT = 0.5
-# Anthropic's multiples of the input price, used where a price does not give its own.
+# Anthropic's multiples of the input price, used where a price in bve.toml does not give its own.
 _CACHE_READ, _CACHE_WRITE = 0.1, 1.25
+_CURRENT_CLAUDE = re.compile(r"claude-[a-z]+-(4-[5-9]|[5-9])")
 
 
 class Prices:
-    def __init__(self) -> None:
-        listed = read_toml(Path(__file__).with_name("prices.toml"))
-        self.as_of = str(listed.pop("as_of"))
-        self._prices = Config.model_validate(listed).prices | load_config().prices
+    """For one run's calls: those in bve.toml, or else the list prices that genai-prices keeps."""
 
-    def models(self) -> list[str]:
-        return list(self._prices)
+    def __init__(self, run: Run) -> None:
+        self._run, self._own = run, load_config().prices
+        self._unlisted: set[str] = set()
 
-    def of(self, model: str) -> Price | None:
-        return self._prices.get(model) or self._prices.get(re.sub(r"-(\d{8}|latest)$", "", model))
+    def knows(self, model: str) -> bool:
+        return self.cost(model, Usage()) is not None
 
-    def cost(self, model: str, usage: Usage | None, *, batch: bool = False) -> float | None:
-        price = self.of(model)
-        if price is None or usage is None:
+    def cost(self, model: str, usage: Usage | None) -> float | None:
+        if usage is None:
             return None
-        is_anthropic = model.startswith("anthropic/")
-        read, write = (_CACHE_READ, _CACHE_WRITE) if is_anthropic else (1, 1)
-        dollars = (
-            usage.input * price.input
-            + usage.output * price.output
-            + usage.cache_read * (price.input * read if price.cache_read is None else price.cache_read)
-            + usage.cache_write * (price.input * write if price.cache_write is None else price.cache_write)
-        ) / 1e6
-        return dollars * BATCH_DISCOUNT if batch else dollars
+        own = self._own.get(model) or self._own.get(re.sub(r"-(\d{8}|latest)$", "", model))
+        dollars = _own_cost(model, own, usage) if own else self._list_cost(model, usage)
+        return dollars * BATCH_DISCOUNT if dollars and self._run.delivery == "batch" else dollars
+
+    def _list_cost(self, model: str, usage: Usage) -> float | None:
+        (provider, name), address = split_model(model), self._run.server_of(model)
+        # `openai/` names a protocol, so there the address says whose prices hold.
+        is_vendors = provider == "anthropic" or address is None or VENDORS[provider].owns(address)
+        if model in self._unlisted or (not is_vendors and is_local(address)):
+            return None
+        import genai_prices
+
+        counted = genai_prices.Usage(
+            input_tokens=usage.input + usage.cache_read + usage.cache_write,
+            cache_read_tokens=usage.cache_read,
+            cache_write_tokens=usage.cache_write,
+            output_tokens=usage.output,
+        )
+        try:
+            if is_vendors:
+                priced = genai_prices.calc_price(counted, name, provider_id=provider)
+            else:
+                priced = genai_prices.calc_price(counted, name, provider_api_url=address)
+        except LookupError:
+            self._unlisted.add(model)
+            return None
+        return float(priced.total_price)
+
+
+def priced_claude_models() -> list[str]:
+    from genai_prices.data import providers
+
+    listed = next(provider.models for provider in providers if provider.id == "anthropic")
+    current = [f"anthropic/{model.id}" for model in listed if _CURRENT_CLAUDE.match(model.id)]
+    return current + [model for model in load_config().prices if model.startswith("anthropic/")]
+
+
+def _own_cost(model: str, price: Price, usage: Usage) -> float:
+    read, write = (_CACHE_READ, _CACHE_WRITE) if model.startswith("anthropic/") else (1, 1)
+    return (
+        usage.input * price.input
+        + usage.output * price.output
+        + usage.cache_read * (price.input * read if price.cache_read is None else price.cache_read)
+        + usage.cache_write * (price.input * write if price.cache_write is None else price.cache_write)
+    ) / 1e6

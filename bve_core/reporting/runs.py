@@ -65,15 +65,16 @@ def settings_table(db: Database, info: RunInfo) -> Table:
         f"{arm.mode.name}: {arm.mode.hash if arm.prompt_recorded else PROMPT_NOT_RECORDED}"
         for arm in run.arms
     }
+    limit = {"max_tokens": run.settings.token_limit} if run.called_models and run.delivery != "import" else {}
     facts = [
         ("Id", run.id),
         ("Created", _moment(run.created)),
         ("Study", run.corpus.study),
         ("Corpus", f"{run.corpus.name}: {cases:,} cases, hash {cases_hash}"),
         *(("Mode and its hash", prompt) for prompt in sorted(prompts)),
-        ("Settings", settings_text(run.settings.chosen()) or "the defaults"),
+        ("Settings", settings_text(limit | run.settings.chosen()) or "the defaults"),
         ("Delivery", run.delivery),
-        ("Server", run.base_url),
+        *(("Server", url) for url in dict.fromkeys(map(run.server_of, run.called_models))),
         ("Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items())),
         ("Journal", info.journal.path.name),
         *((_moment(note["noted_at"]) or "Note", note["text"]) for note in run_notes(db, run.id)),

@@ -58,7 +58,9 @@ def _attempt(attempt: Attempt, span: tuple[int, int] | None) -> list[Block]:
         )
         facts.append("cost unknown" if call["cost"] is None else dollars(call["cost"]))
     if reply and reply.stop_reason:
-        facts.append(f"stopped: {reply.stop_reason}")
+        facts.append(
+            f"stopped: {reply.stop_reason}" + (f" ({reply.stop_details})" if reply.stop_details else "")
+        )
     heading = Text(" · ".join(facts), "note")
     if reply is None:
         return [heading, Text(call["error"] or "No reply.", "warning")]

@@ -6,26 +6,26 @@ by the token in its request ids, and nothing is sent again until it is known not
 
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from bve_core.errors import InputError
 from bve_core.providers import split_model
-from bve_core.providers.access import Redactor
+from bve_core.providers.access import Access
 from bve_core.providers.anthropic import message_body
-from bve_core.providers.anthropic_batch import Batches, split
-from bve_core.providers.base import CallError
+from bve_core.providers.anthropic_batch import Batches, Gone, split
+from bve_core.providers.base import CallError, LimitRefused
 from bve_core.providers.prices import Prices
-from bve_core.records import SUBJECT, Reply, Score
+from bve_core.records import SUBJECT, Json, Score, Usage
 from bve_core.registry import procedure_for
 from bve_core.runner.calls import clean_reply, token_problem
-from bve_core.runner.estimate import cost_range
+from bve_core.runner.estimate import most_cost
 from bve_core.runner.execute import Observer, advance, check_prompts, recording
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.state import RunState
 from bve_core.store.journal import Journal
 
-_FATAL_ERRORS = ("not_found_error", "authentication_error", "permission_error")
 _CLOCK_SKEW = timedelta(hours=1)
 
 
@@ -39,24 +39,29 @@ class _Submission:
 
 def run_round(
     journal: Journal,
-    base_url: str | None,
+    access: Access,
     budget: float | None,
     observer: Observer,
-    confirm: Callable[[int], None],
+    confirm: Callable[[set[int]], None],
+    timeout: float,
     *,
     resubmit: bool,
 ) -> RunState:
     """Collects the batches that have ended, then submits what can be asked next."""
     with recording(journal, observer) as recorder:
         check_prompts(journal, recorder.state)
-        batches = _Round(journal, recorder, base_url, observer)
+        batches = _Round(journal, recorder, access, observer, timeout)
         try:
             batches.collect(resubmit=resubmit)
             batches.submit(budget, confirm, resubmit=resubmit)
         except (CallError, InputError) as error:
             raise InputError(
-                f"{Redactor(base_url)(str(error))} Resuming the run pays for nothing twice."
+                f"{batches.redact(str(error))} Resuming the run pays for nothing twice."
             ) from None
+        if batches.gone and not resubmit:
+            raise InputError(
+                f"{' '.join(batches.gone)} Resume with --resubmit to pay for those requests again."
+            )
         return recorder.state
 
 
@@ -66,10 +71,12 @@ def _step(question: Question) -> str:
 
 class _Round:
     def __init__(
-        self, journal: Journal, recorder: Recorder, base_url: str | None, observer: Observer
+        self, journal: Journal, recorder: Recorder, access: Access, observer: Observer, timeout: float
     ) -> None:
         self.journal, self.recorder, self.say = journal, recorder, observer.on_news
-        self.api, self.prices, self.redact = Batches(base_url), Prices(), Redactor(base_url)
+        self.api = Batches(access.server_for(journal.run.called_models[0]), timeout)
+        self.prices, self.redact = Prices(journal.run), access.redactor()
+        self.gone: list[str] = []
         self.open: dict[str, _Submission] = {}
         self.just_failed: set[int] = set()
         self.fatal: str | None = None
@@ -86,34 +93,33 @@ class _Round:
         for submission in list(self.open.values()):
             if submission.batch_id is None and not resubmit:
                 self._look_for(submission)
-            if submission.batch_id and self.api.has_ended(submission.batch_id):
-                missing = set(submission.steps)
-                for request_id, outcome in self.api.results(submission.batch_id):
-                    step = request_id.removeprefix(f"{submission.token}-")
-                    if step in missing and step in questions:
-                        self._record(questions[step], outcome)
-                    missing.discard(step)
-                for step in missing & questions.keys():
-                    self._record(questions[step], "The batch's results hold nothing for this request.")
-                self._close(submission, f"Collected batch {submission.batch_id}.")
-            elif submission.batch_id:
-                self.say(f"Batch {submission.batch_id} is still being processed.")
+            try:
+                if submission.batch_id and self.api.has_ended(submission.batch_id):
+                    self._read_results(submission, submission.batch_id, questions)
+                elif submission.batch_id:
+                    self.say(f"Batch {submission.batch_id} is still being processed.")
+            except Gone as error:
+                # It stays open: with the key that sent it, it may still be found.
+                self.gone.append(str(error))
 
-    def submit(self, budget: float | None, confirm: Callable[[int], None], *, resubmit: bool) -> None:
-        settings = self.journal.run.settings
+    def submit(self, budget: float | None, confirm: Callable[[set[int]], None], *, resubmit: bool) -> None:
         given_up = list(self.open.values()) if resubmit else []
-        in_flight = {step for out in self.open.values() if not resubmit for step in out.steps}
+        out = {step for submission in self.open.values() for step in submission.steps}
         questions = [q for q in advance(self.journal, self.recorder) if q.trial not in self.just_failed]
-        ready = [question for question in questions if _step(question) not in in_flight]
+        ready = [question for question in questions if resubmit or _step(question) not in out]
         if self.fatal:
-            raise InputError(f"The server refused the key or the model. {self.fatal}")
+            raise InputError(self.fatal)
+        at_stake = {_step(q): self._most_cost(q) for q in questions if _step(q) in out}
         if budget is not None:
-            ready = self._affordable(ready, [q for q in questions if _step(q) in in_flight], budget)
-        if ready:
-            confirm(len(ready))
+            state = self.recorder.state
+            ready = self._affordable(ready, budget - state.spent - state.unaccounted - sum(at_stake.values()))
+        if not ready:
+            return
+        confirm({question.trial for question in ready})
         for submission in given_up:
-            self._close(submission, "Given up with --resubmit; its requests may be paid for twice.")
-        for batch in split((q, message_body(split_model(q.model)[1], q.request, settings)) for q in ready):
+            lost = sum(at_stake.get(step, 0) for step in submission.steps)
+            self._close(submission, "Given up with --resubmit; its requests may be paid for twice.", lost)
+        for batch in split((question, self._body(question)) for question in ready):
             token, steps = uuid.uuid4().hex[:16], [_step(question) for question, _ in batch]
             self.recorder.note(
                 "batch_intended", f"Submitting {len(steps):,} requests.", {"token": token, "steps": steps}
@@ -128,17 +134,27 @@ class _Round:
                 raise
             self._adopt(submission, batch_id, f"Submitted batch {batch_id} with {len(steps):,} requests.")
 
-    def _affordable(self, ready: list[Question], in_flight: list[Question], budget: float) -> list[Question]:
+    def _read_results(self, submission: _Submission, batch_id: str, questions: dict[str, Question]) -> None:
+        missing = set(submission.steps)
+        for request_id, result in self.api.results(batch_id):
+            step = request_id.removeprefix(f"{submission.token}-")
+            if step in missing and step in questions:
+                self._record(questions[step], result)
+            missing.discard(step)
+        for step in missing & questions.keys():
+            self._record_failure(questions[step], "The batch's results hold nothing for this request.")
+        self._close(submission, f"Collected batch {batch_id}.")
+
+    def _body(self, question: Question) -> Json:
+        return message_body(split_model(question.model)[1], question.request, self.journal.run.settings)
+
+    def _most_cost(self, question: Question) -> float:
+        return most_cost(self.prices, question.model, question.request, self.journal.run.settings.token_limit)
+
+    def _affordable(self, ready: list[Question], left: float) -> list[Question]:
         """A batch cannot be stopped halfway, so each request is counted at the most that it could cost."""
-
-        def most(question: Question) -> float:
-            return cost_range(
-                self.prices, question.model, question.request, self.journal.run.settings, batch=True
-            )[1]
-
-        left = budget - self.recorder.state.spent - sum(map(most, in_flight))
         for count, question in enumerate(ready):
-            left -= most(question)
+            left -= self._most_cost(question)
             if left < 0:
                 self.recorder.warn(
                     "budget",
@@ -165,11 +181,12 @@ class _Round:
         unfinished = False
         for batch_id in found - ours:
             # Request ids can be read only once a batch has ended.
-            if not self.api.has_ended(batch_id):
-                unfinished = True
-            elif next(self.api.results(batch_id), ("", ""))[0].startswith(submission.token):
-                self._adopt(submission, batch_id, f"{lost} It is {batch_id}.")
-                return
+            with suppress(Gone):
+                if not self.api.has_ended(batch_id):
+                    unfinished = True
+                elif next(self.api.results(batch_id), ("", {}))[0].startswith(submission.token):
+                    self._adopt(submission, batch_id, f"{lost} It is {batch_id}.")
+                    return
         if unfinished:
             self.recorder.warn(
                 submission.token,
@@ -178,18 +195,24 @@ class _Round:
         else:
             self._close(submission, f"{lost} The server has no such batch, so its requests are sent again.")
 
-    def _record(self, question: Question, outcome: Reply | str) -> None:
-        if isinstance(outcome, Reply):
-            cost = self.prices.cost(question.model, outcome.usage, batch=True)
-            self.recorder.call(question, reply=clean_reply(outcome, self.redact), cost=cost)
-            if problem := token_problem(question.request, outcome):
-                self.recorder.warn(f"tokens {question.model}", f"{question.model}: {problem}")
+    def _record(self, question: Question, result: Json) -> None:
+        try:
+            reply = self.api.outcome(self._body(question), result)
+        except (CallError, InputError) as error:
+            if isinstance(error, InputError):
+                self.fatal = str(error)
+            elif isinstance(error, LimitRefused) and not error.crowded:
+                self.fatal = f"Start a run with a lower --max-tokens for {question.model}. ({error})"
+            self._record_failure(question, self.redact(str(error)), getattr(error, "usage", None))
             return
-        error = self.redact(outcome)
-        if any(kind in error for kind in _FATAL_ERRORS):
-            self.fatal = error
+        cost = self.prices.cost(question.model, reply.usage)
+        self.recorder.call(question, reply=clean_reply(reply, self.redact), cost=cost)
+        if problem := token_problem(question.request, reply):
+            self.recorder.warn(f"tokens {question.model}", f"{question.model}: {problem}")
+
+    def _record_failure(self, question: Question, error: str, usage: Usage | None = None) -> None:
         self.just_failed.add(question.trial)
-        self.recorder.call(question, error=error)
+        self.recorder.call(question, error=error, usage=usage, cost=self.prices.cost(question.model, usage))
         self.recorder.warn(f"failed {question.model}", f"No reply for {question.model}: {error}")
         if question.role == SUBJECT:
             version = procedure_for(self.journal.run.corpus).scorer_version
@@ -201,7 +224,7 @@ class _Round:
         self.recorder.appender.sync()
         self.say(news)
 
-    def _close(self, submission: _Submission, news: str) -> None:
+    def _close(self, submission: _Submission, news: str, unaccounted: float = 0) -> None:
         del self.open[submission.token]
-        self.recorder.note("batch_closed", news, {"token": submission.token})
+        self.recorder.note("batch_closed", news, {"token": submission.token, "unaccounted": unaccounted})
         self.say(news)

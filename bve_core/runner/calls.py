@@ -4,22 +4,27 @@ import asyncio
 import json
 import time
 from contextlib import suppress
+from functools import partial
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential_jitter
 
 from bve_core.errors import InputError
-from bve_core.providers import connect
-from bve_core.providers.access import Redactor
-from bve_core.providers.base import CallError, Provider
+from bve_core.providers.access import Access
+from bve_core.providers.base import CallError, Unanswered
+from bve_core.providers.connection import Connection, TimedOut
 from bve_core.providers.prices import Prices
-from bve_core.records import Reply, Request, Settings, storable
-from bve_core.runner.estimate import cost_range, input_tokens
-from bve_core.runner.limits import Budget, Stopped, Throttle
+from bve_core.providers.redaction import Redactor
+from bve_core.records import Reply, Request, Run, Usage, storable
+from bve_core.runner.estimate import input_tokens, most_cost
+from bve_core.runner.limits import Allowance, Budget, Stopped, Throttle
 from bve_core.runner.recorder import Question, Recorder
 
 ATTEMPTS = 5
 ATTEMPTS_WHILE_OTHERS_SUCCEED = 30
 LONGEST_WAIT = 30.0
+# A call is not sent again once its time-outs add up to this many seconds.
+LONGEST_SILENCE = 1200.0
+NOTICED_SILENCE = 60.0
 _backoff = wait_exponential_jitter(multiplier=0.5, max=8, jitter=0.25)
 
 
@@ -27,31 +32,35 @@ class LiveCalls:
     def __init__(
         self,
         recorder: Recorder,
-        settings: Settings,
-        base_url: str | None,
+        run: Run,
+        access: Access,
         concurrency: int,
         budget: float | None,
+        timeout: float,
     ) -> None:
-        self.recorder, self.settings, self.base_url = recorder, settings, base_url
-        self.concurrency = concurrency
+        self.recorder, self.settings, self.access = recorder, run.settings, access
+        self.concurrency, self.timeout = concurrency, timeout
         self.budget = Budget(budget, recorder.state)
         self.stopping = asyncio.Event()
-        self._prices, self._redact = Prices(), Redactor(base_url)
-        self._models: dict[str, tuple[Provider, Throttle]] = {}
+        self._prices, self._redact = Prices(run), access.redactor()
+        self._models: dict[str, tuple[Connection, Throttle]] = {}
+        self._first_sent: dict[tuple[int, int], float] = {}
 
     async def __call__(self, question: Question) -> Reply:
-        if question.model not in self._models:
-            provider = connect(question.model, self.base_url, self.settings)
-            self._models[question.model] = provider, Throttle(self.concurrency)
-        provider, throttle = self._models[question.model]
-        strikes, successes = 0, throttle.successes
+        connection, throttle = self._connect(question.model)
+        strikes, time_outs, successes = 0, 0, throttle.successes
 
         def give_up(retry: RetryCallState) -> bool:
             """A refusal to slow us down is no strike while other calls are getting through."""
-            nonlocal strikes, successes
+            nonlocal strikes, time_outs, successes
             strikes += not (_error(retry).throttled and throttle.successes > successes)
+            time_outs += isinstance(_error(retry), TimedOut)
             successes = throttle.successes
-            return strikes >= ATTEMPTS or retry.attempt_number >= ATTEMPTS_WHILE_OTHERS_SUCCEED
+            return (
+                strikes >= ATTEMPTS
+                or time_outs * self.timeout >= LONGEST_SILENCE
+                or retry.attempt_number >= ATTEMPTS_WHILE_OTHERS_SUCCEED
+            )
 
         retrying = AsyncRetrying(
             retry=retry_if_exception(lambda error: isinstance(error, CallError) and error.retry),
@@ -60,44 +69,76 @@ class LiveCalls:
             sleep=self._pause,
             reraise=True,
         )
-        return await retrying(self._attempt, question, provider, throttle)
+        try:
+            return await retrying(self._attempt, question, connection, throttle)
+        finally:
+            self._first_sent.pop((question.trial, question.step), None)
+
+    def silence(self) -> str:
+        """Says how many calls have long been waiting, over all of their attempts; empty if none has."""
+        step, now = min(NOTICED_SILENCE, self.timeout), time.monotonic()
+        waits = [now - sent for sent in self._first_sent.values() if now - sent >= step]
+        if not waits:
+            return ""
+        return (
+            f"{len(waits):,} call{'s' * (len(waits) > 1)} without a reply for {min(waits) // step * step:g} s"
+        )
 
     async def close(self) -> None:
-        for provider, _ in self._models.values():
-            await provider.close()
+        for connection, _ in self._models.values():
+            await connection.close()
+
+    def _connect(self, model: str) -> tuple[Connection, Throttle]:
+        def warn(text: str) -> None:
+            self.recorder.warn(f"room {model}", f"{model}: {self._redact(text)}")
+
+        if model not in self._models:
+            connection = Connection(model, self.access, self.settings, self.timeout, warn)
+            self._models[model] = connection, Throttle(self.concurrency)
+        return self._models[model]
 
     async def _pause(self, seconds: float) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(self.stopping.wait(), seconds)
 
-    async def _attempt(self, question: Question, provider: Provider, throttle: Throttle) -> Reply:
-        model = question.model
-        limited = self.budget.dollars is not None
-        costs = cost_range(self._prices, model, question.request, self.settings) if limited else (0, 0)
-        async with throttle.slot(), self.budget.hold(model, *costs):
+    async def _attempt(self, question: Question, connection: Connection, throttle: Throttle) -> Reply:
+        model, request = question.model, question.request
+        most = partial(most_cost, self._prices, model, request)
+        async with throttle.slot(), self.budget.hold(model, self.settings.token_limit, most) as allowance:
             if self.stopping.is_set():
                 raise Stopped
-            started = time.monotonic()
-            try:
-                reply = await provider(question.request)
-            except (CallError, InputError) as error:
-                message = self._redact(str(error))
-                usage = error.usage if isinstance(error, CallError) else None
-                latency, cost = time.monotonic() - started, self._prices.cost(model, usage)
-                self.recorder.call(question, error=message, usage=usage, latency=latency, cost=cost)
-                error.args = (message,)
-                raise
-            reply = clean_reply(reply, self._redact)
-            cost = self._prices.cost(model, reply.usage)
-            self.recorder.call(question, reply=reply, latency=time.monotonic() - started, cost=cost)
-            if cost is None and limited:
-                raise InputError(
-                    f"The server reports no token counts for {model}, so --budget cannot be kept."
-                )
-            self.budget.saw(model, cost or 0)
-        if problem := token_problem(question.request, reply):
+            reply = await self._send(question, connection, allowance)
+        if problem := token_problem(request, reply):
             self.recorder.warn(f"tokens {model}", f"{model}: {problem}")
         return reply
+
+    async def _send(self, question: Question, connection: Connection, allowance: Allowance) -> Reply:
+        model, started = question.model, time.monotonic()
+        self._first_sent.setdefault((question.trial, question.step), started)
+        try:
+            reply = await connection.ask(question.request, allowance.tokens)
+        except (CallError, InputError) as error:
+            error.args = (self._redact(str(error)),)
+            self._record_failure(question, str(error), getattr(error, "usage", None), started)
+            if isinstance(error, Unanswered) and allowance.dollars:
+                self.recorder.note("lost_call", "", {"unaccounted": allowance.dollars})
+            raise
+        if reply.finish == "truncated" and allowance.tokens < self.settings.token_limit:
+            # The budget cut it short, not the run's limit, so it must not count against the model.
+            self._record_failure(question, "The budget ran out during the reply.", reply.usage, started)
+            self.budget.reached = True
+            raise Stopped
+        reply = clean_reply(reply, self._redact)
+        latency, cost = time.monotonic() - started, self._prices.cost(model, reply.usage)
+        self.recorder.call(question, reply=reply, latency=latency, cost=cost)
+        if cost is None and self.budget.dollars is not None:
+            raise InputError(f"The server reports no token counts for {model}, so --budget cannot be kept.")
+        self.budget.saw(model, cost or 0)
+        return reply
+
+    def _record_failure(self, question: Question, error: str, usage: Usage | None, started: float) -> None:
+        latency, cost = time.monotonic() - started, self._prices.cost(question.model, usage)
+        self.recorder.call(question, error=error, usage=usage, latency=latency, cost=cost)
 
 
 def clean_reply(reply: Reply, redact: Redactor) -> Reply:

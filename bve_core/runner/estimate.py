@@ -1,20 +1,27 @@
 """What a run will cost, roughly, before it starts."""
 
-from collections.abc import Sequence
+import json
+import re
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import mean
 
 from bve_core.money import dollars
 from bve_core.providers import is_rule
-from bve_core.providers.access import endpoint, is_local
-from bve_core.providers.base import DEFAULT_MAX_TOKENS
+from bve_core.providers.access import is_local
 from bve_core.providers.prices import Prices
-from bve_core.records import Case, Request, Run, Settings, Usage
+from bve_core.records import SUBJECT, Case, Request, Run, Usage
 from bve_core.registry import procedure_for
-from bve_core.runner.plan import remote_models
+from bve_core.runner.state import RunState
 from bve_core.runner.trial import first_request
+from bve_core.store.journal import Journal
 
 _BYTES_PER_TOKEN = 3.3
-_TYPICAL_OUTPUT = 500
+_TYPICAL_ANSWER, _TYPICAL_THINKING = 500, 2000
+_THINKS_ONLY_IF_ASKED = re.compile(r"claude-(3|[a-z]+-4)|gpt-[34]")
+# Servers add a chat template, and instructions for tools and schemas.
+_MOST_ADDED_TOKENS = 1000
 _SAMPLED_CASES = 20
 
 
@@ -42,36 +49,68 @@ def input_tokens(request: Request) -> int:
     return round(len(request.text.encode(errors="replace")) / _BYTES_PER_TOKEN)
 
 
-def cost_range(
-    prices: Prices, model: str, request: Request, settings: Settings, *, batch: bool = False
-) -> tuple[float, float]:
-    """The least and the most that one call can cost."""
-    tokens, longest = input_tokens(request), settings.max_tokens or DEFAULT_MAX_TOKENS
-    least, most = Usage(input=tokens // 2), Usage(input=2 * tokens, output=longest)
-    return prices.cost(model, least, batch=batch) or 0, prices.cost(model, most, batch=batch) or 0
+def most_cost(prices: Prices, model: str, request: Request, output: int) -> float:
+    """No token is shorter than a byte."""
+    sent = json.dumps(request.model_dump(exclude_defaults=True), ensure_ascii=False).encode(errors="replace")
+    return prices.cost(model, Usage(input=len(sent) + _MOST_ADDED_TOKENS, output=output)) or 0
 
 
-def estimate(run: Run, cases: Sequence[Case], base_url: str | None, trials: int | None = None) -> Estimate:
-    """For the whole plan, or for so many of its trials."""
-    study, prices = procedure_for(run.corpus), Prices()
-    trials = run.planned if trials is None else trials
-    each_arm = trials / len(run.arms)
-    sample = cases[:: max(1, len(cases) // _SAMPLED_CASES)]
-    output = min(_TYPICAL_OUTPUT, run.settings.max_tokens or _TYPICAL_OUTPUT)
-    calls = total = 0.0
-    for arm in run.arms:
+@dataclass(frozen=True)
+class _Work:
+    """Trials of one arm that have had the same number of turns."""
+
+    arm: int
+    turns_had: int
+    trials: int
+    cases: Sequence[Case]
+
+
+def estimate(run: Run, cases: Sequence[Case]) -> Estimate:
+    each_arm = run.planned // len(run.arms)
+    return _price(run, [_Work(arm, 0, each_arm, cases) for arm in range(len(run.arms))], {})
+
+
+def estimate_rest(journal: Journal, only: Container[int] | None = None) -> Estimate:
+    """For the open trials, or `only` some of them, with replies as long as the run's have been."""
+    run, state = journal.run, RunState.read(journal)
+    study, arm_of = procedure_for(run.corpus), {}
+    left: dict[tuple[int, int], list[Case]] = defaultdict(list)
+    for trial in journal.trials():
+        arm_of[trial.number] = trial.arm
+        if (
+            state.is_open(trial.number)
+            and trial.case in state.cases
+            and (only is None or trial.number in only)
+        ):
+            had = sum(call.role == SUBJECT for call in state.replies.get(trial.number, {}).values())
+            if trial.number in state.waiting:
+                had = study.most_turns(run.arms[trial.arm].mode)
+            left[trial.arm, had].append(state.cases[trial.case])
+    lengths = defaultdict(list)
+    for line in journal.lines():
+        if (call := line.call) and call.reply and call.reply.usage:
+            lengths[arm_of.get(call.trial, -1), call.model].append(call.reply.usage.output)
+    work = [_Work(arm, had, len(cases), cases) for (arm, had), cases in left.items()]
+    return _price(run, work, {key: round(mean(seen)) for key, seen in lengths.items()})
+
+
+def _price(run: Run, work: Sequence[_Work], lengths: Mapping[tuple[int, str], int]) -> Estimate:
+    study, prices, settings = procedure_for(run.corpus), Prices(run), run.settings
+    calls, total = 0, 0.0
+    for part in work:
+        arm = run.arms[part.arm]
         if is_rule(arm.model):
             continue
-        opening = sum(
-            input_tokens(first_request(study, c.shown, arm.mode, run.settings)) for c in sample
-        ) // len(sample)
-        asked = [arm.model] * study.most_turns(arm.mode) + (
-            [run.settings.judge] if run.settings.judge else []
-        )
-        for turn, model in enumerate(asked):
-            usage = Usage(input=opening + turn * output, output=output)
-            total += each_arm * (prices.cost(model, usage, batch=run.delivery == "batch") or 0)
-            calls += each_arm
-    unpriced = tuple(model for model in remote_models(run) if prices.of(model) is None)
-    far_away = any(not is_local(endpoint(model.partition("/")[0], base_url)) for model in unpriced)
-    return Estimate(trials, round(calls), total, unpriced, may_cost=trials > 0 and (total > 0 or far_away))
+        sample = part.cases[:: max(1, len(part.cases) // _SAMPLED_CASES)]
+        opening = mean(input_tokens(first_request(study, c.shown, arm.mode, settings)) for c in sample)
+        asked = [arm.model] * study.most_turns(arm.mode) + ([settings.judge] if settings.judge else [])
+        for turn, model in list(enumerate(asked))[part.turns_had :]:
+            typical = _TYPICAL_ANSWER + (0 if _THINKS_ONLY_IF_ASKED.search(model) else _TYPICAL_THINKING)
+            output = lengths.get((part.arm, model), min(typical, settings.token_limit))
+            usage = Usage(input=round(opening) + turn * min(output, _TYPICAL_ANSWER), output=output)
+            total += part.trials * (prices.cost(model, usage) or 0)
+            calls += part.trials
+    unpriced = tuple(model for model in run.called_models if not prices.knows(model))
+    far_away = any(not is_local(run.server_of(model)) for model in unpriced)
+    trials = sum(part.trials for part in work)
+    return Estimate(trials, calls, total, unpriced, may_cost=calls > 0 and (total > 0 or far_away))

@@ -8,19 +8,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from bve_core.config import load_config
 from bve_core.errors import InputError
 from bve_core.money import dollars
+from bve_core.providers.access import Access
 from bve_core.providers.prices import Prices
 from bve_core.records import SUBJECT, Reply, Run
 from bve_core.registry import procedure_for
 from bve_core.runner.calls import LiveCalls
-from bve_core.runner.plan import cannot_resume, remote_models
+from bve_core.runner.plan import cannot_resume
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.state import RunState
 from bve_core.runner.trial import Answerer, Deferred, Player, first_request
 from bve_core.store.journal import Journal
 
 DEFAULT_CONCURRENCY = 8
+_WATCH_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Observer:
     on_trial: Callable[[RunState], None] = lambda state: None
     on_warning: Callable[[str], None] = lambda text: None
     on_news: Callable[[str], None] = lambda text: None
+    on_silence: Callable[[str], None] = lambda text: None
+    """Told when calls have long been without a reply, and with an empty text when none is."""
 
 
 SILENT = Observer()
@@ -42,35 +47,42 @@ def recording(journal: Journal, observer: Observer = SILENT) -> Iterator[Recorde
 
 
 def check_budget(run: Run, budget: float | None) -> None:
-    prices = Prices()
-    if budget is not None and (unpriced := [model for model in remote_models(run) if not prices.of(model)]):
+    prices = Prices(run)
+    if budget is not None and (unpriced := [model for model in run.called_models if not prices.knows(model)]):
         raise InputError(f"--budget needs a price for {unpriced[0]}. Add one under [prices] in bve.toml.")
 
 
 def execute(
     journal: Journal,
+    access: Access,
     *,
-    base_url: str | None = None,
     concurrency: int = DEFAULT_CONCURRENCY,
     budget: float | None = None,
+    timeout: float | None = None,
     observer: Observer = SILENT,
 ) -> RunState:
     """Finishes a run with live calls."""
 
     async def live(recorder: Recorder) -> None:
-        calls = LiveCalls(recorder, journal.run.settings, base_url, concurrency, budget)
+        calls = LiveCalls(
+            recorder, journal.run, access, concurrency, budget, timeout or load_config().timeout
+        )
+        watcher = asyncio.create_task(_watch_silence(calls, observer))
         try:
             await _play_open(
                 journal, recorder, calls, concurrency, observer, calls.stopping, lambda: calls.budget.reached
             )
         finally:
+            watcher.cancel()
             await calls.close()
         if calls.budget.reached and budget is not None:
-            spent = f"{dollars(recorder.state.spent)} of {dollars(budget)}"
-            recorder.warn("budget", f"Stopped at the budget, having spent {spent}. Resume with a larger one.")
+            recorder.warn("budget", _stopped_at(budget, recorder.state))
 
     with recording(journal, observer) as recorder:
         check_prompts(journal, recorder.state)
+        for model, server in access.chosen.items():
+            if server.address != journal.run.server_of(model):
+                recorder.note("moved", f"Resumed with {model} at {server.address}.")
         run_to_end(live(recorder))
         return recorder.state
 
@@ -107,6 +119,22 @@ def run_to_end(work: Coroutine[Any, Any, None]) -> None:
         finally:
             loop.close()
     asyncio.run(work)
+
+
+def _stopped_at(budget: float, state: RunState) -> str:
+    lost = f" Calls that went unanswered may have cost {dollars(state.unaccounted)} more."
+    return (
+        f"Stopped at the budget, having spent {dollars(state.spent)} of {dollars(budget)}: "
+        f"one more call could pass it.{lost if state.unaccounted else ''} Resume with a larger one."
+    )
+
+
+async def _watch_silence(calls: LiveCalls, observer: Observer) -> None:
+    said = ""
+    while True:
+        await asyncio.sleep(_WATCH_SECONDS)
+        if (silence := calls.silence()) != said:
+            observer.on_silence(said := silence)
 
 
 async def _play_open(

@@ -17,6 +17,7 @@ from pydantic import Field, ValidationError
 
 from bve_core.config import is_read_only
 from bve_core.errors import InputError
+from bve_core.providers.access import Access
 from bve_core.records import Record
 from bve_core.store.journal import Journal
 from bve_core.store.jsonl import now
@@ -28,7 +29,7 @@ class Order(Record):
 
     journal: Path
     results: Path
-    base_url: str | None = None
+    access: Access
     budget: float | None = None
 
 
@@ -39,6 +40,7 @@ class Progress(Record):
     planned: int
     started: str = Field(default_factory=now)
     done: int = 0
+    silence: str = ""
     ended: bool = False
     problem: str | None = None
 
@@ -98,7 +100,7 @@ def jobs(results: Results) -> list[Job]:
     return [Job(path.with_suffix("")) for path in sorted((results.folder / ".jobs").glob("*.json"))]
 
 
-def spawn(results: Results, journal: Journal, base_url: str | None, budget: float | None = None) -> None:
+def spawn(results: Results, journal: Journal, access: Access, budget: float | None = None) -> None:
     """Returns once the process holds the job's lock. The caller holds `results.lock("jobs")`."""
     job, run = Job.of(results, journal), journal.run
     job.stem.parent.mkdir(exist_ok=True)
@@ -114,7 +116,7 @@ def spawn(results: Results, journal: Journal, base_url: str | None, budget: floa
         start_new_session=True,
     )
     assert process.stdin and process.stdout
-    order = Order(journal=journal.path, results=results.folder, base_url=base_url, budget=budget)
+    order = Order(journal=journal.path, results=results.folder, access=access, budget=budget)
     with suppress(BrokenPipeError), process.stdin:
         process.stdin.write(order.model_dump_json().encode())
     with process.stdout:

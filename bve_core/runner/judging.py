@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from bve_core.mismatch.judge import MODE, Judge, UnreadableOpinion, is_verified, question
 from bve_core.mismatch.reading import Reasoning
-from bve_core.providers.access import public_url
 from bve_core.records import Arm, Case, Corpus, CorpusInfo, Exchange, Json, Labels, Mode, Score, Settings
 from bve_core.registry import OPINIONS
 from bve_core.runner.launch import Launch
@@ -67,10 +66,10 @@ def ask_judge(launch: Launch, judge: str, cases: Sequence[Case]) -> Iterator[tup
     """Finishes the judge's interrupted runs that need only these cases, then starts one for the rest."""
     wanted = {case.hash: case for case in cases}
     archived = recall(launch.results).archived
-    asked = (CORPUS, (Arm(model=judge, mode=MODE),), public_url(launch.base_url) if launch.base_url else None)
+    asked = (CORPUS, (Arm(model=judge, mode=MODE),), launch.access.server_for(judge).address)
     for journal in launch.results.own_journals():
         run = journal.run
-        if (run.corpus, run.arms, run.base_url) != asked or archived.get(run.id):
+        if (run.corpus, run.arms, run.server_of(judge)) != asked or archived.get(run.id):
             continue
         state = RunState.read(journal)
         unfinished = {trial.case for trial in journal.trials() if state.is_open(trial.number)}
@@ -80,7 +79,7 @@ def ask_judge(launch: Launch, judge: str, cases: Sequence[Case]) -> Iterator[tup
     if wanted:
         corpus = Corpus(info=CORPUS, cases=tuple(wanted.values()))
         name = default_name("judge", uuid.uuid4().hex)
-        yield launch.start(plan_run(corpus, [judge], [MODE], name=name, base_url=launch.base_url))
+        yield launch.start(plan_run(corpus, [judge], [MODE], name=name, access=launch.access))
 
 
 def _reasoning(shown: Json, aliases: dict[str, str]) -> Reasoning:

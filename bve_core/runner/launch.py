@@ -1,12 +1,15 @@
 """Starting or resuming a run: the checks, the cost question, then the calls."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
 
+from bve_core.config import load_config
 from bve_core.errors import InputError
 from bve_core.providers import is_rule
+from bve_core.providers.access import Access
 from bve_core.runner.editions import follow_table
-from bve_core.runner.estimate import Estimate, estimate
+from bve_core.runner.estimate import Estimate, estimate, estimate_rest
 from bve_core.runner.execute import DEFAULT_CONCURRENCY, SILENT, Observer, check_budget, execute
 from bve_core.runner.plan import Plan, check_access, check_same_plan, check_still_current
 from bve_core.runner.state import RunState
@@ -19,7 +22,7 @@ class Launch:
     """How to make the calls. None of it changes what is measured."""
 
     results: Results
-    base_url: str | None = None
+    access: Access = field(default_factory=Access)
     concurrency: int = DEFAULT_CONCURRENCY
     budget: float | None = None
     confirm: Callable[[Estimate], None] = lambda estimate: None
@@ -27,17 +30,23 @@ class Launch:
     observer: Observer = SILENT
     resubmit: bool = False
     """Give up on batches that are still out, and send their requests again."""
+    timeout: float | None = None
+    """Seconds for one call; None leaves it to bve.toml."""
+
+    def __post_init__(self) -> None:
+        if self.timeout is not None and not 0 < self.timeout < math.inf:
+            raise InputError("The timeout must be a number of seconds above 0.")
 
     def start(self, plan: Plan) -> tuple[Journal, RunState]:
-        check_access(plan.run, self.base_url)
+        check_access(plan.run, plan.access)
         check_budget(plan.run, self.budget)
         self.results.check_name_is_free(plan.run.name)
-        self.confirm(estimate(plan.run, plan.cases, self.base_url))
+        self.confirm(estimate(plan.run, plan.cases))
         follow_table(plan.run, self.results, self.observer.on_news)
         journal = self.results.create(plan.run, plan.lines())
-        self.observer.on_news(f"Started {plan.run.name}.")
+        self.observer.on_news(f"Started {plan.run.name}. {plan.run.obtained}")
         try:
-            return journal, self._execute(journal, lambda requests: None)
+            return journal, self._execute(journal, plan.access, lambda trials: None)
         except InputError:
             # A mistyped key or model would otherwise leave a row of pending trials in every report.
             if not _may_have_paid(journal):
@@ -54,45 +63,42 @@ class Launch:
             check_same_plan(journal, plan)
         else:
             check_still_current(journal, self.results)
-        # A journal can come from anyone, so the address that it names never receives the key unasked.
-        if run.base_url and not self.base_url:
-            raise InputError(f"{run.name!r} ran against {run.base_url}. Give --base-url again to resume it.")
-        check_access(run, self.base_url)
+        access = self.access.resuming(run)
+        check_access(run, access)
         check_budget(run, self.budget)
 
-        def confirm(trials: int | None = None) -> None:
-            self.confirm(estimate_rest(journal, self.base_url, trials))
+        def confirm(trials: Container[int] | None = None) -> None:
+            self.confirm(estimate_rest(journal, trials))
 
         # Collecting a batch costs nothing, so there the question waits until something is to be sent.
         if run.delivery != "batch":
             confirm()
-        return journal, self._execute(journal, confirm)
+        return journal, self._execute(journal, access, confirm)
 
-    def _execute(self, journal: Journal, confirm_batch: Callable[[int], None]) -> RunState:
+    def _execute(
+        self, journal: Journal, access: Access, confirm_batch: Callable[[set[int]], None]
+    ) -> RunState:
+        timeout = self.timeout or load_config().timeout
         if journal.run.delivery == "batch":
             from bve_core.runner.batch import run_round
 
             return run_round(
-                journal, self.base_url, self.budget, self.observer, confirm_batch, resubmit=self.resubmit
+                journal, access, self.budget, self.observer, confirm_batch, timeout, resubmit=self.resubmit
             )
         return execute(
             journal,
-            base_url=self.base_url,
+            access,
             concurrency=self.concurrency,
             budget=self.budget,
+            timeout=timeout,
             observer=self.observer,
         )
-
-
-def estimate_rest(journal: Journal, base_url: str | None, trials: int | None = None) -> Estimate:
-    state = RunState.read(journal)
-    return estimate(journal.run, list(state.cases.values()), base_url, trials or state.open_count())
 
 
 def _may_have_paid(journal: Journal) -> bool:
     batches = 0
     for line in journal.lines():
-        if line.call and line.call.reply and not is_rule(line.call.model):
+        if line.call and (line.call.reply or line.call.cost) and not is_rule(line.call.model):
             return True
         if line.note:
             batches += {"batch_intended": 1, "batch_closed": -1}.get(line.note.kind, 0)

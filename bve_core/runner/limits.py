@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 from bve_core.providers.base import CallError
 from bve_core.runner.state import RunState
@@ -50,8 +51,19 @@ class Throttle:
                     turn.set_result(None)
 
 
+@dataclass(frozen=True)
+class Allowance:
+    tokens: int
+    dollars: float = 0
+
+
 class Budget:
-    """Sets aside the dearest cost seen so far for each call in flight; before the first, the worst case."""
+    """Sets aside the most that each call in flight can cost, so that no reply can pass the ceiling.
+
+    When what is left does not cover one call at the run's token limit, the call gets a lower one.
+    """
+
+    _FEWEST_TOKENS = 4096
 
     def __init__(self, dollars: float | None, state: RunState) -> None:
         self.dollars, self.state = dollars, state
@@ -61,27 +73,37 @@ class Budget:
         self._settled = asyncio.Event()
 
     def saw(self, model: str, cost: float) -> None:
+        """Some servers do not count thinking toward the limit, and so charge more than it allows."""
         self._dearest[model] = max(cost, self._dearest.get(model, 0))
 
     @asynccontextmanager
-    async def hold(self, model: str, least: float, most: float) -> AsyncIterator[None]:
+    async def hold(self, model: str, limit: int, most: Callable[[int], float]) -> AsyncIterator[Allowance]:
+        """`most` is what the call can cost with a reply of so many tokens."""
         if self.dollars is None:
-            yield
+            yield Allowance(limit)
             return
-        while not self.reached:
-            expected = self._dearest.get(model, most if self._held else least)
-            if self.state.spent + sum(self._held) + expected <= self.dollars + 1e-12:
-                break
-            if not self._held:
-                self.reached = True
-                break
-            self._settled.clear()
-            await self._settled.wait()
-        if self.reached:
-            raise Stopped
-        self._held.append(amount := self._dearest.get(model, most))
+        allowance = await self._allowance(self.dollars, model, limit, most)
+        self._held.append(allowance.dollars)
         try:
-            yield
+            yield allowance
         finally:
-            self._held.remove(amount)
+            self._held.remove(allowance.dollars)
             self._settled.set()
+
+    async def _allowance(
+        self, dollars: float, model: str, limit: int, most: Callable[[int], float]
+    ) -> Allowance:
+        in_full = most(limit)
+        while not self.reached:
+            left = dollars - self.state.spent - self.state.unaccounted - sum(self._held) + 1e-12
+            dearest = self._dearest.get(model, 0)
+            if max(in_full, dearest) <= left:
+                return Allowance(limit, max(in_full, dearest))
+            if self._held:
+                self._settled.clear()
+                await self._settled.wait()
+            elif max(most(min(limit, self._FEWEST_TOKENS)), dearest) <= left:
+                return Allowance(int(limit * (left - most(0)) / (in_full - most(0))), left)
+            else:
+                self.reached = True
+        raise Stopped

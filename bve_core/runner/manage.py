@@ -3,11 +3,10 @@
 import shlex
 
 from bve_core.errors import InputError
-from bve_core.runner.estimate import Estimate
+from bve_core.providers.access import Access
+from bve_core.runner.estimate import Estimate, estimate_rest
 from bve_core.runner.execute import check_budget
 from bve_core.runner.jobs import Job, check_writable, spawn
-from bve_core.runner.launch import estimate_rest
-from bve_core.runner.offers import configured_address
 from bve_core.runner.plan import check_access
 from bve_core.runner.rerun import UNSAFE, check_size
 from bve_core.store.journal import Journal
@@ -32,9 +31,8 @@ def estimate_resume(results: Results, journal: Journal) -> Estimate:
         )
     if run.settings.options.get(UNSAFE):
         raise InputError("It runs a model's code with no sandbox, so it can be resumed only in a terminal.")
-    base_url = configured_address(run)
-    check_access(run, base_url)
-    rest = estimate_rest(journal, base_url)
+    check_access(run, Access().resuming(run))
+    rest = estimate_rest(journal)
     if run.rerun:
         check_size(rest)
     return rest
@@ -46,7 +44,7 @@ def resume(results: Results, journal: Journal, budget: float | None = None) -> N
     check_budget(journal.run, budget)
     with results.lock("jobs"):
         if not is_going(results, journal) and estimate_resume(results, journal).trials:
-            spawn(results, journal, configured_address(journal.run), budget)
+            spawn(results, journal, Access().resuming(journal.run), budget)
 
 
 def set_archived(results: Results, run_id: str, archived: bool) -> None:

@@ -2,7 +2,7 @@
 
 import platform
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +12,8 @@ from typing import Literal
 
 from bve_core.errors import InputError
 from bve_core.providers import RULE, is_rule, split_model
-from bve_core.providers.access import api_key, endpoint, public_url
+from bve_core.providers.access import Access
+from bve_core.providers.connection import NEW_RUN_TOKEN_LIMIT
 from bve_core.records import Arm, Case, Corpus, CorpusInfo, Mode, Run, Settings, Trial
 from bve_core.registry import load_corpus, procedure_for, study_for
 from bve_core.runner.editions import named_apart
@@ -30,6 +31,7 @@ class Plan:
     run: Run
     cases: tuple[Case, ...]
     repeats: int
+    access: Access
 
     def lines(self) -> Iterator[Line]:
         """Case by case, so that a run that stops early has paired results."""
@@ -98,21 +100,24 @@ def check_settings(corpus: CorpusInfo, settings: Settings) -> None:
         raise InputError(f"--{unknown[0].replace('_', '-')} does not apply to the {corpus.study} study.")
 
 
-def remote_models(run: Run) -> list[str]:
-    models = [arm.model for arm in run.arms] + ([run.settings.judge] if run.settings.judge else [])
-    return [model for model in dict.fromkeys(models) if not is_rule(model)]
-
-
-def check_access(run: Run, base_url: str | None) -> None:
+def check_access(run: Run, access: Access) -> None:
     """Refuses a run that could not make its calls, before anything is stored."""
-    providers = {split_model(model)[0] for model in remote_models(run)}
-    if base_url and len(providers) > 1:
-        raise InputError("--base-url cannot serve both anthropic/ and openai/ models. Make one run for each.")
-    if run.delivery == "batch" and providers != {"anthropic"}:
+    servers = [access.server_for(model) for model in run.called_models]
+    if run.delivery == "batch" and {server.provider for server in servers} != {"anthropic"}:
         raise InputError("--batch uses Anthropic's Message Batches, so it takes anthropic/ models only.")
-    for provider in providers:
-        api_key(provider, base_url)
+    if run.delivery == "batch" and len(set(servers)) > 1:
+        raise InputError("--batch takes the models of one server. Make one run for each.")
+    for server in servers:
+        server.key()
     procedure_for(run.corpus).instruments(run.settings)
+
+
+def as_resuming(stored: Journal | None, settings: Settings, access: Access) -> tuple[Settings, Access]:
+    """A plan that restates a stored run keeps its token limit and its servers, unless it names others."""
+    if stored is None:
+        return settings, access
+    limit = settings.max_tokens or stored.run.settings.token_limit
+    return settings.model_copy(update={"max_tokens": limit}), access.resuming(stored.run)
 
 
 def plan_run(
@@ -124,7 +129,7 @@ def plan_run(
     repeats: int = 1,
     name: str | None = None,
     source: str | None = None,
-    base_url: str | None = None,
+    access: Access | None = None,
     rerun: bool = False,
     delivery: Literal["live", "batch"] = "live",
     note: str | None = None,
@@ -140,8 +145,10 @@ def plan_run(
     if not 0 < planned <= MOST_TRIALS:
         raise InputError(f"The plan has {planned:,} trials; a run holds from 1 to {MOST_TRIALS:,}.")
     called = [model for model in (*models, settings.judge) if model and not is_rule(model)]
-    urls = {model: endpoint(split_model(model)[0], base_url) for model in called}
-    addresses = {model: public_url(url).rstrip("/") if url else None for model, url in urls.items()}
+    access = (access or Access()).settled(called)
+    addresses = {model: server.address for model, server in access.chosen.items()}
+    if called:
+        settings = settings.model_copy(update={"max_tokens": settings.max_tokens or NEW_RUN_TOKEN_LIMIT})
     run_id = uuid.uuid4().hex[:12]
     run = Run(
         id=run_id,
@@ -153,13 +160,13 @@ def plan_run(
         planned=planned,
         rerun=rerun,
         delivery=delivery,
-        obtained=" ".join(filter(None, [_obtained(models, base_url, delivery), note])),
+        obtained=" ".join(filter(None, [_obtained(models, addresses, delivery), note])),
         source=source_name(source),
         base_url=next(filter(None, addresses.values()), None),
         servers=addresses if len(set(addresses.values())) > 1 else {},
         versions=versions(),
     )
-    return Plan(run, corpus.cases, repeats)
+    return Plan(run, corpus.cases, repeats, access)
 
 
 def default_name(kind: str, run_id: str) -> str:
@@ -235,11 +242,12 @@ def _check_models(corpus: CorpusInfo, models: Sequence[str], judge: str | None) 
         raise InputError("A rule cannot be the judge.")
 
 
-def _obtained(models: Sequence[str], base_url: str | None, delivery: str) -> str:
-    ways = []
-    for provider in dict.fromkeys(split_model(model)[0] for model in models):
-        url = endpoint(provider, base_url)
-        where = public_url(url) if url and provider != RULE else f"the {provider} API"
-        how = "Message Batches" if delivery == "batch" else "Live calls"
-        ways.append("Computed by a fixed rule, with no model." if provider == RULE else f"{how} to {where}.")
-    return " ".join(ways)
+def _obtained(models: Sequence[str], addresses: Mapping[str, str | None], delivery: str) -> str:
+    how = "Message Batches" if delivery == "batch" else "Live calls"
+    ways = [
+        "Computed by a fixed rule, with no model."
+        if is_rule(model)
+        else f"{how} to {addresses[model] or f'the {split_model(model)[0]} API'}."
+        for model in models
+    ]
+    return " ".join(dict.fromkeys(ways))

@@ -65,7 +65,7 @@ class Recorder:
     def note(self, kind: str, text: str, data: Json | None = None) -> None:
         note = Note(at=now(), kind=kind, text=text, data=data or {})
         self.appender.append(Line(note=note))
-        self.state.notes.append(note)
+        self.state.add_note(note)
 
     def warn(self, topic: str, text: str) -> None:
         """Once for each topic."""

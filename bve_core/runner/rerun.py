@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from bve_core.config import load_config
 from bve_core.errors import InputError
-from bve_core.providers import is_rule
+from bve_core.providers.access import Access, Server
 from bve_core.records import Case, Corpus, CorpusInfo, Mode, Settings, content_hash
 from bve_core.registry import procedure_for
 from bve_core.runner.estimate import Estimate, estimate
@@ -31,13 +31,13 @@ _LONGEST_NAME, _LONGEST_INSTRUCTIONS = 40, 20_000
 class Rerun:
     """One run for each server that the chosen models are on."""
 
-    parts: tuple[tuple[Plan, str | None], ...]
+    parts: tuple[Plan, ...]
     origin: Note
     differences: tuple[str, ...]
     """Where it could not keep the original's settings."""
 
     def estimate(self) -> Estimate:
-        each = [estimate(plan.run, plan.cases, base_url) for plan, base_url in self.parts]
+        each = [estimate(plan.run, plan.cases) for plan in self.parts]
         return Estimate(
             trials=sum(part.trials for part in each),
             calls=sum(part.calls for part in each),
@@ -59,35 +59,41 @@ def plan_rerun(
     """The token stands for one filling of the form: plans with the same token are started only once."""
     if not chosen or not modes:
         raise InputError("Choose at least one model and one mode.")
-    servers: dict[str | None, list[str]] = defaultdict(list)
+    by_endpoint: dict[str | None, list[Offer]] = defaultdict(list)
     for offer in chosen:
-        if not is_rule(offer.model):
-            servers[offer.base_url].append(offer.model)
-    servers[next(iter(servers), None)] += [offer.model for offer in chosen if is_rule(offer.model)]
-    corpus, parts, differences = Corpus(info=source.corpus, cases=tuple(cases)), [], []
-    for position, (base_url, models) in enumerate(servers.items()):
-        settings, dropped = _inherit(source.settings, base_url, offered)
+        if offer.server:
+            by_endpoint[offer.endpoint].append(offer)
+    by_endpoint[next(iter(by_endpoint), None)] += [offer for offer in chosen if not offer.server]
+    corpus, parts = Corpus(info=source.corpus, cases=tuple(cases)), []
+    settings, judge_server, differences = _inherit(source, offered)
+    for position, together in enumerate(by_endpoint.values()):
         run_id = content_hash([token, position])[:12]
-        name = default_name("rerun", run_id)
+        servers = judge_server | {offer.model: offer.server for offer in together if offer.server}
         plan = plan_run(
             corpus,
-            models,
+            [offer.model for offer in together],
             modes,
             settings=settings,
             repeats=repeats,
-            name=name,
-            base_url=base_url,
+            name=default_name("rerun", run_id),
+            access=Access(chosen=servers),
             rerun=True,
         )
-        parts.append((Plan(plan.run.model_copy(update={"id": run_id}), plan.cases, repeats), base_url))
-        differences += dropped
+        parts.append(replace(plan, run=plan.run.model_copy(update={"id": run_id})))
     origin = Note(
         at=now(),
         kind=ORIGIN,
         text=f"Asks again about cases from {', '.join(run.name for run in source.runs)}.",
         data={"runs": [run.id for run in source.runs], "arms": list(source.arms)},
     )
-    return Rerun(tuple(parts), origin, tuple(dict.fromkeys(differences)))
+    return Rerun(tuple(parts), origin, tuple(differences))
+
+
+def as_before(source: Source, model: str, offered: Sequence[Offer]) -> Offer | None:
+    """Where several servers have one of the original's models, the one that answered it."""
+    addresses = {run.server_of(model) for run in source.runs}
+    having = [offer for offer in offered if offer.model == model]
+    return min(having, key=lambda offer: offer.address not in addresses, default=None)
 
 
 def check_size(planned: Estimate) -> None:
@@ -104,18 +110,19 @@ def check_size(planned: Estimate) -> None:
 def start_rerun(results: Results, rerun: Rerun) -> None:
     check_writable()
     check_size(rerun.estimate())
-    for plan, base_url in rerun.parts:
-        check_access(plan.run, base_url)
+    for plan in rerun.parts:
+        check_access(plan.run, plan.access)
     with results.lock("jobs"):
-        if results.find(rerun.parts[0][0].run.id):
+        if results.find(rerun.parts[0].run.id):
             return
         earlier = [job for job in jobs(results) if (progress := job.progress()) and progress.rerun]
         if any(job.is_alive() for job in earlier):
             raise InputError("A rerun is still going. Wait for it, or cancel it.")
         for job in earlier:
             job.dismiss()
-        for plan, base_url in rerun.parts:
-            spawn(results, results.create(plan.run, chain([Line(note=rerun.origin)], plan.lines())), base_url)
+        for plan in rerun.parts:
+            journal = results.create(plan.run, chain([Line(note=rerun.origin)], plan.lines()))
+            spawn(results, journal, plan.access)
 
 
 def mode_choices(source: Source, case: Case, results: Results) -> dict[str, Mode]:
@@ -166,14 +173,20 @@ def _fits_a_name(character: str) -> bool:
     return character.isalnum() or character in "._-"
 
 
-def _inherit(
-    settings: Settings, base_url: str | None, offered: Sequence[Offer]
-) -> tuple[Settings, list[str]]:
-    dropped, judge = [], settings.judge
+def _inherit(source: Source, offered: Sequence[Offer]) -> tuple[Settings, dict[str, Server], list[str]]:
+    """The original's settings, its judge's server, and what could not be kept."""
+    settings, dropped = source.settings, []
     if settings.options.get(UNSAFE):
         dropped.append("The original ran code with no sandbox. A rerun always uses one.")
-    if judge and not any((offer.model, offer.base_url) == (judge, base_url) for offer in offered):
-        dropped.append(f"The judge, {judge}, is not configured on the same server, so there will be none.")
-        judge = None
-    options = {name: value for name, value in settings.options.items() if name != UNSAFE}
-    return settings.model_copy(update={"judge": judge, "options": options}), dropped
+    judge = as_before(source, settings.judge, offered) if settings.judge else None
+    if settings.judge and not judge:
+        dropped.append(f"The judge, {settings.judge}, is not configured here, so there will be none.")
+    # Imports and rules had no token limit to keep.
+    had_limit = any(run.delivery != "import" and run.called_models for run in source.runs)
+    kept = {
+        "max_tokens": settings.token_limit if had_limit else settings.max_tokens,
+        "judge": judge and judge.model,
+        "options": {name: value for name, value in settings.options.items() if name != UNSAFE},
+    }
+    servers = {judge.model: judge.server} if judge and judge.server else {}
+    return settings.model_copy(update=kept), servers, dropped

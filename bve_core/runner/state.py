@@ -19,6 +19,8 @@ class RunState:
     prompts: set[str] = field(default_factory=set)
     notes: list[Note] = field(default_factory=list)
     spent: float = 0.0
+    unaccounted: float = 0.0
+    """The most that requests whose replies were lost can have cost. A budget counts it as spent."""
     unpriced_calls: int = 0
 
     @classmethod
@@ -34,7 +36,7 @@ class RunState:
             elif line.prompt:
                 state.prompts.add(line.prompt.hash)
             elif line.note:
-                state.notes.append(line.note)
+                state.add_note(line.note)
         return state
 
     def add_call(self, call: Call) -> None:
@@ -43,6 +45,10 @@ class RunState:
         if call.reply:
             self.replies[call.trial][call.step] = call
             self.unpriced_calls += call.cost is None
+
+    def add_note(self, note: Note) -> None:
+        self.notes.append(note)
+        self.unaccounted += note.data.get("unaccounted", 0)
 
     def add_score(self, scored: Scored) -> None:
         self.statuses[scored.trial] = scored.score.status

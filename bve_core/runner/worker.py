@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import Any
 
 from bve_core.errors import InputError
-from bve_core.providers.access import Redactor
 from bve_core.runner.jobs import Job, Order, Progress
 from bve_core.store.journal import Journal
 from bve_core.store.results import Results
@@ -50,7 +49,7 @@ class Worker:
         except Exception as error:
             # Nobody reads this process's terminal, so even our own faults must reach the page.
             said = str(error) if isinstance(error, InputError) else f"Stopped by a fault: {error!r:.500}"
-            return Redactor(self.order.base_url)(said)
+            return self.order.access.redactor()(said)
         finally:
             self._over.set()
             watcher.join()
@@ -64,12 +63,13 @@ class Worker:
         observer = Observer(
             on_start=lambda done, planned: self._update(done=done),
             on_trial=lambda state: self._update(done=min(self.progress.done + 1, self.progress.planned)),
+            on_silence=lambda silence: self._update(silence=silence),
         )
         if self.journal.run.rerun:
             # A rerun keeps the original's wording on purpose, even where today's mode differs.
-            execute(self.journal, base_url=order.base_url, budget=order.budget, observer=observer)
+            execute(self.journal, order.access, budget=order.budget, observer=observer)
         else:
-            Launch(self.results, order.base_url, budget=order.budget, observer=observer).resume(self.journal)
+            Launch(self.results, order.access, budget=order.budget, observer=observer).resume(self.journal)
 
     def _watch(self) -> None:
         reported = self.progress

@@ -53,7 +53,7 @@ _PROGRESS = ", ".join(_Progress._fields)
 
 def arm_id(run: Run, arm: Arm) -> str:
     corpus = [run.corpus.study, run.corpus.name, sorted(run.corpus.labels.names), run.corpus.labels.risky]
-    parts = [corpus, arm.model, arm.mode.hash, arm.prompt_recorded, run.settings.chosen()]
+    parts = [corpus, arm.model, arm.mode.hash, arm.prompt_recorded, run.settings_of(arm)]
     return content_hash([*parts, *filter(None, [_server(run, arm)])])[:12]
 
 
@@ -152,7 +152,7 @@ def _add_run(db: duckdb.DuckDBPyConnection, journal: Journal, *, example: bool) 
             "server": _server(run, arm),
             "mode": arm.mode.name,
             "mode_hash": arm.mode.hash,
-            "settings": json.dumps(run.settings.chosen()),
+            "settings": json.dumps(run.settings_of(arm)),
             "prompt_recorded": arm.prompt_recorded,
             "labels": list(run.corpus.labels.names),
             "risky": run.corpus.labels.risky,

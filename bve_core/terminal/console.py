@@ -1,6 +1,8 @@
 """What a run shows on the terminal. All of it goes to standard error."""
 
+import math
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -13,7 +15,8 @@ from rich.table import Table
 from bve_core.analysis.arms import planned_text
 from bve_core.errors import InputError
 from bve_core.money import dollars
-from bve_core.records import CorpusInfo
+from bve_core.providers.access import Access
+from bve_core.records import CorpusInfo, Run
 from bve_core.registry import DEFAULT_STUDY
 from bve_core.reporting.reading import rules_text, unreadable_warnings
 from bve_core.runner.estimate import Estimate
@@ -22,6 +25,7 @@ from bve_core.runner.state import RunState
 from bve_core.store.database import Database
 from bve_core.store.journal import Journal
 
+_SECONDS_BETWEEN_NOTICES = 55
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
@@ -43,8 +47,11 @@ def confirm_cost(estimate: Estimate, *, yes: bool) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Observer]:
     columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("{task.description}"))
-    bar = Progress(*columns, console=console, refresh_per_second=4, disable=not console.is_terminal)
-    task = bar.add_task("")
+    silence_column = TextColumn("{task.fields[silence]}")
+    bar = Progress(
+        *columns, silence_column, console=console, refresh_per_second=4, disable=not console.is_terminal
+    )
+    task, last_notice = bar.add_task("", silence=""), -math.inf
 
     def start(done: int, planned: int) -> None:
         bar.update(task, completed=done, total=planned)
@@ -53,8 +60,15 @@ def progress_bar() -> Iterator[Observer]:
     def step(state: RunState) -> None:
         bar.update(task, advance=1, description=dollars(state.spent) if state.spent else "")
 
+    def silence(text: str) -> None:
+        nonlocal last_notice
+        bar.update(task, silence=text)
+        if text and not console.is_terminal and time.monotonic() - last_notice > _SECONDS_BETWEEN_NOTICES:
+            console.print(text)
+            last_notice = time.monotonic()
+
     try:
-        yield Observer(start, step, lambda text: console.print(f"Warning: {text}"), console.print)
+        yield Observer(start, step, lambda text: console.print(f"Warning: {text}"), console.print, silence)
     except KeyboardInterrupt:
         console.print(
             "Interrupted. Finished trials are kept. Resume a run by its --name, or import the file again."
@@ -79,7 +93,7 @@ def finish(journal: Journal, state: RunState) -> None:
     if state.open_count():
         imported = journal.run.delivery == "import"
         command = "bve prompts --run {!r}" if imported else "bve run --name {!r} --resume"
-        command += "" if imported or not journal.run.base_url else " --base-url URL"
+        command += "" if imported or _is_configured(journal.run) else " --base-url URL"
         console.print(
             f"{state.open_count():,} trials are not finished. To go on: {command.format(journal.run.name)}"
         )
@@ -90,6 +104,14 @@ def finish(journal: Journal, state: RunState) -> None:
         console.print(f"Warning: {error}")
     if counts["failed"]:
         raise typer.Exit(1)
+
+
+def _is_configured(run: Run) -> bool:
+    try:
+        Access().resuming(run)
+    except InputError:
+        return False
+    return True
 
 
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

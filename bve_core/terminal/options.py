@@ -51,7 +51,14 @@ Lenient = Annotated[
 ]
 Unsafe = Annotated[bool, typer.Option("--unsafe-no-sandbox", help="Code study: run model code unconfined.")]
 BaseUrl = Annotated[
-    str | None, typer.Option("--base-url", help="Another server; passed to the SDK unchanged.")
+    str | None,
+    typer.Option("--base-url", help="Another server: an address, or a name under endpoints in bve.toml."),
+]
+KeyEnv = Annotated[
+    str | None, typer.Option("--key-env", help="The environment variable that holds that server's key.")
+]
+Timeout = Annotated[
+    float | None, typer.Option("--timeout", help="Seconds for one whole call (default: 900).")
 ]
 Concurrency = Annotated[int, typer.Option("--concurrency", min=1, max=1024, help="Calls in flight at once.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Skip the cost question.")]

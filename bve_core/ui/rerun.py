@@ -54,6 +54,8 @@ def _show_progress(job: Job) -> None:
         text.show(f"{doing} {progress.name}: {progress.done:,} of {progress.planned:,} trials", "title")
         st.button("Cancel", key=f"cancel-{progress.run_id}", on_click=job.cancel, disabled=job.is_cancelled())
     st.progress(progress.done / progress.planned)
+    if progress.silence:
+        text.show(progress.silence, "warning")
 
 
 def _show_outcome(page: Page, job: Job, progress: Progress) -> None:

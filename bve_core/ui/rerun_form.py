@@ -23,7 +23,15 @@ from bve_core.records import Case, Mode, content_hash
 from bve_core.registry import STUDIES
 from bve_core.runner.offers import Offer, has_key, offers
 from bve_core.runner.origin import Source
-from bve_core.runner.rerun import Rerun, check_size, mode_choices, plan_rerun, save_mode, start_rerun
+from bve_core.runner.rerun import (
+    Rerun,
+    as_before,
+    check_size,
+    mode_choices,
+    plan_rerun,
+    save_mode,
+    start_rerun,
+)
 from bve_core.store.cases import stored_cases
 from bve_core.ui import text
 from bve_core.ui.page import Page
@@ -113,17 +121,14 @@ def _cases(page: Page, selection: Selection, source: Source, *, is_sample: bool)
 
 def _choose_models(source: Source, offered: list[Offer], key: str) -> list[Offer]:
     by_label = {offer.label: offer for offer in offered}
-    # Where several servers have an original's model, the one that answered it comes first.
-    addresses = {run.base_url for run in source.runs}
-    ranked = sorted(offered, key=lambda offer: offer.base_url not in addresses)
-    same = {model: next((o.label for o in ranked if o.model == model), None) for model in source.models}
+    same = {model: as_before(source, model, offered) for model in source.models}
     subjects = [model for model in source.models if not is_rule(model)] or source.models
-    default = [label for model in subjects if (label := same[model])]
+    default = [offer.label for model in subjects if (offer := same[model])]
     chosen = st.multiselect("Models", list(by_label), default, key=f"rerun-models-{key}", select_all=False)
     # The sidebar is too narrow for a chip to show the end of a name, where models differ.
     if any(len(label) > _LONGEST_CHIP for label in chosen):
         text.show("\n".join(chosen), "note")
-    if missing := [model for model, label in same.items() if label is None]:
+    if missing := [model for model, offer in same.items() if offer is None]:
         text.show(f"Not configured here: {', '.join(missing)}.", "note")
     return [by_label[label] for label in chosen if label in by_label]
 

@@ -12,6 +12,8 @@ from support.server import Received, Scripted, answer, message
 
 pytestmark = pytest.mark.slow
 
+_LOST_FIELDS = {"archived": {"archived_at": "2026-01-01T00:00:00Z"}, "no address": {"results_url": None}}
+
 
 class BatchServer(ThreadingHTTPServer):
     """The Message Batches endpoints. Batches end when the test says so."""
@@ -21,6 +23,8 @@ class BatchServer(ThreadingHTTPServer):
         self.batches, self.ended = [], set()
         self.outcome = lambda request: Scripted(answer(), input_tokens=1000, output_tokens=100)
         self.on_create, self.can_list = "answer", True
+        self.lost = {}
+        """How each batch that is gone shows it."""
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def url(self, provider=None):
@@ -44,7 +48,7 @@ class BatchServer(ThreadingHTTPServer):
             "processing_status": "ended" if ended else "in_progress",
             "request_counts": counts,
             "results_url": f"{self.url()}/v1/messages/batches/batch_{number}/results" if ended else None,
-        }
+        } | _LOST_FIELDS.get(self.lost.get(number), {})
 
     def result(self, item):
         request = Received("", {}, item["params"])
@@ -71,6 +75,8 @@ class Handler(BaseHTTPRequestHandler):
         if not found:
             listed = [server.describe(number) for number in reversed(range(len(server.batches)))]
             self.send(json.dumps({"data": listed, "has_more": False}), 200 if server.can_list else 404)
+        elif server.lost.get(int(found[1]), "") in ("deleted", found[2] and "results not found"):
+            self.send(json.dumps({"type": "error", "error": {"type": "not_found_error"}}), 404)
         elif found[2]:
             self.send("\n".join(map(server.result, reversed(server.batches[int(found[1])]))))
         else:
@@ -168,7 +174,7 @@ def test_a_batch_that_never_arrived_is_sent_again_with_notice(run, resume, serve
 
 
 def test_a_budget_holds_back_what_could_pass_it(run, server):
-    assert "held back" in run("--batch", "--budget", 0.025).err
+    assert "held back" in run("--batch", "--budget", 0.2).err
     assert [len(batch) for batch in server.batches] == [2]
 
 
@@ -197,4 +203,36 @@ def test_an_unknown_model_is_bad_input(run, resume, server):
     server.outcome = lambda request: {"type": "errored", "error": {"error": {"type": "not_found_error"}}}
     run("--batch", "--name", "a")
     server.end_all()
-    assert "the key or the model" in resume("--yes", code=2).err
+    assert "does not know the model anthropic/claude-haiku-4-5" in resume("--yes", code=2).err
+
+
+@pytest.mark.parametrize("how", ["archived", "no address", "results not found", "deleted"])
+def test_a_batch_that_is_gone_is_named_and_can_be_sent_again(run, resume, server, counts, monkeypatch, how):
+    monkeypatch.setattr("bve_core.providers.anthropic_batch.MOST_REQUESTS", 3)
+    run("--batch", "--name", "a")
+    server.end_all()
+    server.lost[0] = how
+    said = resume("--yes", code=2).err
+    assert "batch_0" in said and "--resubmit" in said and "model" not in said
+    assert (counts(), len(server.batches)) == ({"answered": 1, "pending": 3}, 2)
+    resume("--resubmit", "--yes")
+    server.end_all()
+    resume()
+    assert (counts(), len(server.batches)) == ({"answered": 4}, 3)
+
+
+def test_a_batch_that_was_given_up_counts_toward_the_budget(run, resume, server):
+    run("--batch", "--name", "a", "--budget", 0.4)
+    resume("--resubmit", "--yes", "--budget", 0.4)
+    assert [len(batch) for batch in server.batches] == [4]
+    resume("--resubmit", "--yes", "--budget", 0.7)
+    resume("--resubmit", "--yes", "--budget", 0.7)
+    assert [len(batch) for batch in server.batches] == [4, 4]
+
+
+def test_a_refused_setting_is_bad_input(run, resume, server):
+    error = {"type": "invalid_request_error", "message": "`temperature` is deprecated for this model."}
+    server.outcome = lambda request: {"type": "errored", "error": {"type": "error", "error": error}}
+    run("--batch", "--name", "a", "--temperature", 0)
+    server.end_all()
+    assert "refuses --temperature" in resume("--yes", code=2).err

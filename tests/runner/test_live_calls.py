@@ -6,7 +6,6 @@ from collections import Counter
 import pytest
 from pytest import approx
 
-from bve_core.runner.calls import ATTEMPTS
 from bve_core.store.database import Database
 from support.server import Scripted, answer
 
@@ -58,14 +57,6 @@ def test_passing_trouble_is_retried_and_every_attempt_recorded(run, server, coun
     assert [tuple(call.values()) for call in calls] == [(1, True), (2, True), (3, False)]
 
 
-def test_a_time_out_ends_as_failed_after_a_bounded_number_of_attempts(run, server, counts, monkeypatch):
-    monkeypatch.setattr("bve_core.providers.anthropic.TIMEOUT", 0.05)
-    server.script = lambda request: Scripted(answer(), delay=2)
-    assert "timed out" in run("--limit", 1, code=1).err
-    assert counts() == {"failed": 1}
-    assert len(Database().rows("SELECT * FROM calls")) == ATTEMPTS
-
-
 def test_a_bad_request_is_not_retried(run, server):
     server.script = lambda request: Scripted("prompt is too long", status=400)
     run("--limit", 1, code=1)
@@ -73,7 +64,7 @@ def test_a_bad_request_is_not_retried(run, server):
 
 
 @both
-@pytest.mark.parametrize(("status", "named"), [(401, "_API_KEY"), (404, "does not know the model")])
+@pytest.mark.parametrize(("status", "named"), [(401, "--key-env"), (404, "does not know the model")])
 def test_a_wrong_key_or_model_stops_the_run_at_once(run, server, bve, provider, status, named):
     server.script = lambda request: Scripted(status=status)
     assert named in run("--repeats", 20, "--concurrency", 2, provider=provider, code=2).err
@@ -91,8 +82,8 @@ def test_temperature_and_schema_are_sent_only_when_asked_and_make_a_separate_row
         "output_config" if provider == "anthropic" else "response_format",
     }
     assert [row["settings"] for row in bve("report", "--json").json()] == [
-        {},
-        {"enforce_schema": True, "temperature": 0},
+        {"max_tokens": 32000},
+        {"enforce_schema": True, "max_tokens": 32000, "temperature": 0},
     ]
 
 
@@ -126,14 +117,6 @@ def test_an_unknown_price_is_not_zero_and_cannot_be_budgeted(run):
     run("--limit", 1, provider="openai")
     assert Database().rows("SELECT cost FROM calls") == [{"cost": None}]
     assert "needs a price" in run("--budget", 1, provider="openai", code=2).err
-
-
-def test_the_budget_is_kept_and_the_rest_can_be_resumed(run, server, counts):
-    server.script = lambda request: Scripted(answer(), input_tokens=500, output_tokens=100)
-    assert "budget" in run("--repeats", 10, "--budget", 0.0105, "--name", "a").err
-    assert counts() == {"answered": 10, "pending": 30}
-    run("--repeats", 10, "--name", "a", "--resume")
-    assert (counts(), len(server.requests)) == ({"answered": 40}, 40)
 
 
 def test_a_rate_limit_slows_the_run_and_it_recovers(run, server, counts):

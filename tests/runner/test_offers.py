@@ -1,7 +1,10 @@
 from bve_core.analysis.reruns import directly_used_models
 from bve_core.analysis.runs import list_runs
+from bve_core.records import Mode, Settings
 from bve_core.runner.offers import offers
+from bve_core.runner.plan import load_cases, plan_run
 from bve_core.store.database import Database
+from bve_core.store.results import Results
 
 
 def test_a_model_of_the_providers_own_address_is_offered_once_its_key_is_set(
@@ -22,9 +25,8 @@ def test_a_model_of_the_providers_own_address_is_offered_once_its_key_is_set(
     assert offered() == ["openai/hosted"]
 
 
-def test_a_run_at_the_providers_own_address_is_recognised(bve, server, corpus, monkeypatch):
-    # The run is recorded as if it had no address, while its calls go to the scripted server.
-    monkeypatch.setenv("OPENAI_BASE_URL", server.url("openai"))
-    monkeypatch.setattr("bve_core.runner.plan.endpoint", lambda provider, base_url: None)
-    bve("run", "--cases", corpus, "--model", "openai/hosted", "--mode", "free", "--limit", 1, "--yes")
+def test_a_run_at_the_providers_own_address_is_recognised(corpus):
+    cases = load_cases("verdicts", str(corpus), Settings())
+    plan = plan_run(cases, ["openai/hosted"], [Mode(name="free")])
+    Results.default().create(plan.run, plan.lines())
     assert directly_used_models(Database()) == ["openai/hosted"]

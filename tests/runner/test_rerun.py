@@ -9,11 +9,12 @@ from bve_core.analysis.reruns import Selection, broken_cases, sources
 from bve_core.analysis.runs import list_runs
 from bve_core.analysis.trials import TrialQuery
 from bve_core.errors import InputError
+from bve_core.providers.access import Access
 from bve_core.registry import get_study
 from bve_core.reporting import before_after, runs
 from bve_core.runner import manage
 from bve_core.runner.jobs import jobs
-from bve_core.runner.offers import configured_address, offers
+from bve_core.runner.offers import offers
 from bve_core.runner.plan import available_modes
 from bve_core.runner.rerun import save_mode, start_rerun
 from bve_core.store.database import Database
@@ -155,7 +156,7 @@ def test_the_cap_and_read_only_hold_without_the_form(server, original, config, m
 
 def test_the_wrong_cases_are_those_of_the_filtered_trials(original):
     wrong = Selection(Filters(modes=("free",)), TrialQuery(outcome="wrong"))
-    [(plan, _)] = fill_form([LOCAL], ["free"], wrong).parts
+    [plan] = fill_form([LOCAL], ["free"], wrong).parts
     assert [case.id for case in plan.cases] == ["case_002"]
     assert plan.cases[0] in [line.case for line in original.lines()]
 
@@ -164,14 +165,17 @@ def test_a_journal_lends_neither_its_address_nor_its_trust(server, original, con
     settings = {"options": {"unsafe_no_sandbox": True, "withhold": ["notes"]}}
     journal = edit_header(original, base_url=server.url("openai") + "/elsewhere", settings=settings)
     rerun = fill_form([LOCAL], ["free"])
-    [(plan, base_url)] = rerun.parts
-    assert (base_url, plan.run.settings.options) == (server.url("openai"), {"withhold": ["notes"]})
+    [plan] = rerun.parts
+    assert (plan.access.chosen[LOCAL].url, plan.run.settings.options) == (
+        server.url("openai"),
+        {"withhold": ["notes"]},
+    )
     assert "sandbox" in rerun.differences[0]
     with pytest.raises(InputError, match="no sandbox"):
         manage.resume(Results.default(), journal)
     with pytest.raises(InputError, match=r"not under \[endpoints\]"):
-        configured_address(journal.run)
-    assert configured_address(original.run) == server.url("openai")
+        Access().resuming(journal.run)
+    assert Access().resuming(original.run).chosen[LOCAL].url == server.url("openai")
 
 
 def test_models_come_from_configuration_alone(server, original, config, monkeypatch):
@@ -192,7 +196,7 @@ def test_models_come_from_configuration_alone(server, original, config, monkeypa
 def test_each_server_gets_a_run_and_the_cap_counts_them_together(server, original, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "a-scripted-key")
     rerun = fill_form([LOCAL, "anthropic/claude-haiku-5-5", "rule/threshold"], ["free"])
-    assert [([arm.model for arm in plan.run.arms], url) for plan, url in rerun.parts] == [
+    assert [([arm.model for arm in plan.run.arms], plan.run.base_url) for plan in rerun.parts] == [
         ([LOCAL, "rule/threshold"], server.url("openai")),
         (["anthropic/claude-haiku-5-5"], None),
     ]
@@ -229,3 +233,29 @@ def test_the_other_studies_rerun(bve, server, config, study, mode):
     assert server.requests[0].body == server.requests[1].body
     db = Database()
     assert "0 fixed, 0 broken, 1 the same" in before_after.build(db, list_runs(db)[0])[0].text
+
+
+def test_a_rerun_keeps_the_originals_token_limit(bve, corpus, original):
+    def limit(**selected):
+        [plan] = fill_form([LOCAL], ["free"], Selection(Filters(**selected))).parts
+        return plan.run.settings.token_limit
+
+    edit_header(original, settings={})
+    bve("run", "--cases", corpus, "--model", "rule/threshold", "--mode", "free", "--temperature", 1)
+    assert (limit(models=(LOCAL,)), limit(models=("rule/threshold",))) == (4096, 32000)
+
+
+def test_a_rerun_sends_the_endpoints_key_and_reports_a_silence(server, original, config, monkeypatch):
+    config.write_text(f'timeout = 1\n{config.read_text()}key_env = "DESK_KEY"')
+    monkeypatch.setenv("DESK_KEY", "the-desk-key")
+    monkeypatch.setenv("OPENAI_API_KEY", "the-vendor-key")
+    answering = threading.Event()
+    server.script = lambda request: answering.wait(120) and answer()
+    start_rerun(Results.default(), fill_form([LOCAL], ["free"]))
+    [job] = jobs(Results.default())
+    try:
+        wait_until(lambda: "4 calls without a reply for" in job.progress().silence)
+    finally:
+        answering.set()
+    wait_for_jobs()
+    assert {request.headers["authorization"] for request in server.requests} == {"Bearer the-desk-key"}

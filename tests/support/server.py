@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 _ANTHROPIC_STOPS = {"complete": "end_turn", "truncated": "max_tokens", "refused": "refusal"}
 _OPENAI_STOPS = {"complete": "stop", "truncated": "length", "refused": "content_filter"}
+_TRICKLE_PAUSE = 0.02
 
 
 def answer(verdict="no_ship", mechanism="none", confidence=0.9, rationale="Scripted.", **first):
@@ -29,8 +30,14 @@ class Scripted:
     status: int = 200
     headers: dict = field(default_factory=dict)
     delay: float = 0
+    trickle: float = 0
+    """Seconds for which blanks are sent ahead of the body, as aggregators do to keep a connection open."""
     raw: bytes | None = None
     """Sent in place of a well-formed body."""
+
+
+def sent_as(body, status=200):
+    return Scripted(status=status, raw=json.dumps(body).encode())
 
 
 @dataclass
@@ -84,14 +91,18 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             payload = (completion if "chat/completions" in self.path else message)(request, reply)
         data = json.dumps(payload).encode() if reply.raw is None else reply.raw
+        blanks = round(reply.trickle / _TRICKLE_PAUSE)
         self.send_response(reply.status)
         for name, value in {
             "content-type": "application/json",
-            "content-length": len(data),
+            "content-length": blanks + len(data),
             **reply.headers,
         }.items():
             self.send_header(name, str(value))
         self.end_headers()
+        for _ in range(blanks):
+            self.wfile.write(b" ")
+            time.sleep(_TRICKLE_PAUSE)
         self.wfile.write(data)
 
     def log_message(self, *args):
@@ -137,7 +148,7 @@ def completion(request, reply):
             }
             for n, (name, arguments) in enumerate(reply.tool_calls)
         ]
-    finish = "tool_calls" if reply.tool_calls else _OPENAI_STOPS[reply.finish]
+    finish = "tool_calls" if reply.tool_calls else _OPENAI_STOPS.get(reply.finish, reply.finish)
     return {
         "id": "completion_scripted",
         "object": "chat.completion",

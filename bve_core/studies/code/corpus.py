@@ -5,7 +5,6 @@ import builtins
 import json
 import keyword
 import re
-import tomllib
 import warnings
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 from bve_core.errors import InputError
 from bve_core.inputs.files import read_text, validate
+from bve_core.inputs.toml import parse_toml
 from bve_core.records import Case, Corpus, CorpusInfo, Labels
 from bve_core.studies.code.harness import MOST_VALUE_BYTES, encode
 from bve_core.studies.code.outcomes import HiddenTest
@@ -95,10 +95,7 @@ def hidden_tests(case: Case) -> list[HiddenTest]:
 
 def _read_task(path: Path) -> tuple[Case, Task]:
     source = read_text(path, limit_mb=1)
-    try:
-        fields = tomllib.loads(source)
-    except (ValueError, RecursionError) as error:
-        raise InputError.at(path, None, f"not valid TOML: {error}") from None
+    fields = parse_toml(source, path)
     task = validate(Task, {key.lower(): value for key, value in fields.items()}, path)
     lines = [line for line in map(str.strip, task.tests.split("\n")) if line and line[0] != "#"]
     if not 1 <= len(lines) <= MOST_TESTS:

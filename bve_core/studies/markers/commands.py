@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bve_core.errors import InputError
+from bve_core.terminal.options import BaseUrl, KeyEnv
 
 if TYPE_CHECKING:
     from bve_core.records import Reply, Request
@@ -21,7 +22,6 @@ COMMANDS.add_typer(app, name="markers")
 
 File = Annotated[Path, typer.Argument(help="The instructions, as text or Markdown. Never modified.")]
 Map = Annotated[Path, typer.Option("--map", help="The map of the file's units, as JSON.")]
-BaseUrl = Annotated[str | None, typer.Option(help="The server's address.")]
 Out = Annotated[Path, typer.Option("--out", help="Where to write the copy.")]
 
 
@@ -45,6 +45,7 @@ def propose(
     map_path: Map,
     model: Annotated[str, typer.Option(help="anthropic/NAME or openai/NAME. It is called once.")],
     base_url: BaseUrl = None,
+    key_env: KeyEnv = None,
 ) -> None:
     """Have a model cut unstructured prose into units. The map is unusable until it is approved."""
     from bve_core.studies.markers import fixtures, outputs, units
@@ -53,7 +54,7 @@ def propose(
     outputs.check_map_path(map_path, file)
     if not source.strip():
         raise InputError.at(file, None, "there is no text to split into units")
-    spans = units.propose(source, lambda request: asyncio.run(_ask(model, base_url, request)))
+    spans = units.propose(source, lambda request: asyncio.run(_ask(model, base_url, key_env, request)))
     outputs.write_record(map_path, fixtures.freeze(source, spans, file, proposed_by=model))
     _say(f"Wrote {len(spans)} proposed unit(s) to {map_path}. Review them with `bve markers approve`.")
 
@@ -124,6 +125,7 @@ def calibrate(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     judge: Annotated[str | None, typer.Option(help="Also try this judge, in four calls.")] = None,
     base_url: BaseUrl = None,
+    key_env: KeyEnv = None,
 ) -> None:
     """Try the checker and three baselines on planted faults and their valid neighbours."""
     from rich.console import Console
@@ -133,7 +135,7 @@ def calibrate(
 
     report = calibration.calibrate()
     if judge:
-        findings = calibration.try_judge(lambda request: asyncio.run(_ask(judge, base_url, request)))
+        findings = calibration.try_judge(lambda request: asyncio.run(_ask(judge, base_url, key_env, request)))
         report["judge"] = {"model": judge, "faults": findings}
     if as_json:
         print(json.dumps(report, indent=2))
@@ -165,17 +167,24 @@ def calibrate(
     print(report["scope"])
 
 
-async def _ask(model: str, base_url: str | None, request: "Request") -> "Reply":
-    from bve_core.providers import connect
+async def _ask(model: str, base_url: str | None, key_env: str | None, request: "Request") -> "Reply":
+    from bve_core.config import load_config
+    from bve_core.providers import is_rule
+    from bve_core.providers.access import Access
     from bve_core.providers.base import CallError
+    from bve_core.providers.connection import NEW_RUN_TOKEN_LIMIT, Connection
+    from bve_core.records import Settings
 
-    provider = connect(model, base_url)
+    if is_rule(model):
+        raise InputError(f"{model} is a rule and cannot answer a prompt. Use anthropic/NAME or openai/NAME.")
+    access = Access(base_url=base_url, key_env=key_env).settled([model])
+    connection = Connection(model, access, Settings(max_tokens=NEW_RUN_TOKEN_LIMIT), load_config().timeout)
     try:
-        return await provider(request)
-    except CallError as error:
-        raise InputError(f"{model} gave no reply: {error}") from None
+        return await connection.ask(request)
+    except (CallError, InputError) as error:
+        raise InputError(f"{model} gave no reply: {access.redactor()(str(error))}") from None
     finally:
-        await provider.close()
+        await connection.close()
 
 
 def _say(message: str) -> None:

@@ -67,10 +67,13 @@ def judge(
     ] = None,
     concurrency: options.Concurrency = 8,
     base_url: options.BaseUrl = None,
+    key_env: options.KeyEnv = None,
+    timeout: options.Timeout = None,
     yes: options.Yes = False,
 ) -> None:
     """Get an LLM's second opinion on which verdicts the stored reasoning supports."""
     from bve_core.providers import RULE, split_model
+    from bve_core.providers.access import Access
     from bve_core.runner.judging import ask_judge
     from bve_core.runner.launch import Launch
     from bve_core.store.database import Database
@@ -85,7 +88,8 @@ def judge(
         raise InputError("No stored answer with reasoning matches. Run a model first, or remove a filter.")
     console.print(f"{len(cases):,} to judge; {judged:,} judged before by {model}.")
     with progress_bar() as observer:
-        launch = Launch(db.results, base_url, concurrency, None, partial(confirm_cost, yes=yes), observer)
+        access, confirm = Access(base_url=base_url, key_env=key_env), partial(confirm_cost, yes=yes)
+        launch = Launch(db.results, access, concurrency, None, confirm, observer, timeout=timeout)
         outcomes = list(ask_judge(launch, model, cases))
     exit_code = 0
     for outcome in outcomes:

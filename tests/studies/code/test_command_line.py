@@ -41,4 +41,7 @@ def test_without_a_sandbox_nothing_is_asked_until_the_flag_is_given(programs, bv
     assert server.requests == []
     bve(*run(server, "openai", "--mode", "inline", "--unsafe-no-sandbox", "--lenient"))
     (row,) = bve("report", "--json", "--study", "code").json()
-    assert (row["answered"], row["settings"]) == (1, {"lenient": True, "unsafe_no_sandbox": True})
+    assert (row["answered"], row["settings"]) == (
+        1,
+        {"lenient": True, "max_tokens": 32000, "unsafe_no_sandbox": True},
+    )
