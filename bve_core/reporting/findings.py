@@ -154,7 +154,7 @@ def side_names(a: Side, b: Side) -> tuple[str, str, str]:
         if side.run:
             return side.qualifier.removeprefix(" in ") + variant
         others = "the selected runs" if side.chosen else "the other runs"
-        rest = others if a.arm.id == b.arm.id else side.arm.variant or "the default settings"
+        rest = others if a.arm.id == b.arm.id else side.arm.variant or "no stated settings"
         return rest + side.qualifier
 
     who = " · ".join(common[part] for part in ("model", "mode") if part in common)

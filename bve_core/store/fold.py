@@ -91,9 +91,8 @@ def fold(db: duckdb.DuckDBPyConnection, results: Results) -> None:
 
 def _server(run: Run, arm: Arm) -> str | None:
     """One name can stand for different models on different servers."""
-    if not run.base_url or arm.model.startswith("rule/"):
-        return None
-    return run.base_url.partition("://")[2].rstrip("/").replace("localhost", "127.0.0.1", 1)
+    address = run.server_of(arm.model)
+    return address and address.partition("://")[2].replace("localhost", "127.0.0.1", 1)
 
 
 def _forget(db: duckdb.DuckDBPyConnection, run_id: str) -> None:

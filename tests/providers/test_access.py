@@ -97,6 +97,8 @@ def test_endpoints_serve_the_command_line_each_with_its_key(ask, bve, server, ot
     assert (keys_sent(server), keys_sent(other_server)) == (["the-desk-key"] * 2, ["none"] * 2)
     stored = Results.default().get("a").run
     assert [stored.server_of(model) for model in stored.called_models] == [here, there]
+    ask("--model", "anthropic/b")
+    assert [row["planned"] for row in bve("report", "--json", "--model", "anthropic/b").json()] == [2]
 
 
 @slow

@@ -59,7 +59,7 @@ def methods(db: Database, filters: Filters) -> str:
         f"Corpora: {_listed((arm.corpus for arm in arms), 20)}.",
         f"Models: {_listed((arm.model for arm in arms), 20)}.",
         f"Modes: {_listed((arm.mode for arm in arms), 20)}.",
-        f"Settings that some or all runs changed: {settings}." if settings else "",
+        f"Settings of some or all runs: {settings}." if settings else "",
         "Names that start with rule/ are fixed rules, not models." * any(arm.is_rule for arm in arms),
     ]
     return " ".join(filter(None, [*facts, get_report(filters.study).scoring, _STATISTICS]))
