@@ -61,10 +61,13 @@ class LimitRefused(CallError):
         self.crowded = crowded
 
 
-def read_finish(stop_reason: str | None, usage: Usage | None) -> Finish:
+def was_broken_off(stop_reason: str | None) -> bool:
     """A reply that the server broke off says nothing about the model, so it is a failed call."""
-    # Gemini adds its reason after a colon.
-    reason = (stop_reason or "").partition(":")[0].lower()
-    if _BROKEN_OFF.fullmatch(reason):
+    return bool(_BROKEN_OFF.fullmatch((stop_reason or "").lower()))
+
+
+def read_finish(stop_reason: str | None, usage: Usage | None) -> Finish:
+    if was_broken_off(stop_reason):
         raise CallError(f"The server broke off the reply ({stop_reason}).", retry=True, usage=usage)
-    return _FINISHES.get(reason, "complete")
+    # Gemini adds its reason after a colon.
+    return _FINISHES.get((stop_reason or "").partition(":")[0].lower(), "complete")

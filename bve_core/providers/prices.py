@@ -52,7 +52,8 @@ class Prices:
         except LookupError:
             self._unlisted.add(model)
             return None
-        return float(priced.total_price)
+        # An entry without token prices adds up to nothing.
+        return float(priced.total_price) if priced.model_price.output_mtok else None
 
 
 def priced_claude_models() -> list[str]:

@@ -21,7 +21,14 @@ from bve_core.records import SUBJECT, Json, Score, Usage
 from bve_core.registry import procedure_for
 from bve_core.runner.calls import clean_reply, token_problem
 from bve_core.runner.estimate import most_cost
-from bve_core.runner.execute import Observer, advance, check_prompts, recording
+from bve_core.runner.execute import (
+    Observer,
+    advance,
+    check_prompts,
+    recording,
+    standing_budget,
+    stop_at_budget,
+)
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.state import RunState
 from bve_core.store.journal import Journal
@@ -53,7 +60,7 @@ def run_round(
         batches = _Round(journal, recorder, access, observer, timeout)
         try:
             batches.collect(resubmit=resubmit)
-            batches.submit(budget, confirm, resubmit=resubmit)
+            batches.submit(standing_budget(journal.run, recorder, budget), confirm, resubmit=resubmit)
         except (CallError, InputError) as error:
             raise InputError(
                 f"{batches.redact(str(error))} Resuming the run pays for nothing twice."
@@ -112,7 +119,12 @@ class _Round:
         at_stake = {_step(q): self._most_cost(q) for q in questions if _step(q) in out}
         if budget is not None:
             state = self.recorder.state
-            ready = self._affordable(ready, budget - state.spent - state.unaccounted - sum(at_stake.values()))
+            wanted, left = len(ready), budget - state.spent - state.unaccounted - sum(at_stake.values())
+            ready = self._affordable(ready, left)
+            if wanted and not (ready or self.open):
+                stop_at_budget(self.recorder, budget)
+            elif held := wanted - len(ready):
+                self.recorder.warn("budget", f"{held:,} requests are held back: they could pass the budget.")
         if not ready:
             return
         confirm({question.trial for question in ready})
@@ -156,10 +168,6 @@ class _Round:
         for count, question in enumerate(ready):
             left -= self._most_cost(question)
             if left < 0:
-                self.recorder.warn(
-                    "budget",
-                    f"{len(ready) - count:,} requests are held back: they could pass the budget.",
-                )
                 return ready[:count]
         return ready
 

@@ -52,6 +52,25 @@ def check_budget(run: Run, budget: float | None) -> None:
         raise InputError(f"--budget needs a price for {unpriced[0]}. Add one under [prices] in bve.toml.")
 
 
+def standing_budget(run: Run, recorder: Recorder, given: float | None) -> float | None:
+    """A run that was interrupted, or that takes several rounds, is still under its budget."""
+    if given is not None and given != recorder.state.budget:
+        recorder.note("budget", f"The budget is {dollars(given)}.", {"budget": given})
+    check_budget(run, recorder.state.budget)
+    return recorder.state.budget
+
+
+def stop_at_budget(recorder: Recorder, budget: float) -> None:
+    state = recorder.state
+    lost = f" Calls that went unanswered may have cost {dollars(state.unaccounted)} more."
+    recorder.warn(
+        "budget",
+        f"Stopped at the budget, having spent {dollars(state.spent)} of {dollars(budget)}: one more call "
+        f"could pass it.{lost if state.unaccounted else ''} Resume with a larger one, or with none.",
+    )
+    recorder.note("budget", "", {"budget": None})
+
+
 def execute(
     journal: Journal,
     access: Access,
@@ -63,7 +82,7 @@ def execute(
 ) -> RunState:
     """Finishes a run with live calls."""
 
-    async def live(recorder: Recorder) -> None:
+    async def live(recorder: Recorder, budget: float | None) -> None:
         calls = LiveCalls(
             recorder, journal.run, access, concurrency, budget, timeout or load_config().timeout
         )
@@ -76,14 +95,14 @@ def execute(
             watcher.cancel()
             await calls.close()
         if calls.budget.reached and budget is not None:
-            recorder.warn("budget", _stopped_at(budget, recorder.state))
+            stop_at_budget(recorder, budget)
 
     with recording(journal, observer) as recorder:
         check_prompts(journal, recorder.state)
         for model, server in access.chosen.items():
             if server.address != journal.run.server_of(model):
                 recorder.note("moved", f"Resumed with {model} at {server.address}.")
-        run_to_end(live(recorder))
+        run_to_end(live(recorder, standing_budget(journal.run, recorder, budget)))
         return recorder.state
 
 
@@ -119,14 +138,6 @@ def run_to_end(work: Coroutine[Any, Any, None]) -> None:
         finally:
             loop.close()
     asyncio.run(work)
-
-
-def _stopped_at(budget: float, state: RunState) -> str:
-    lost = f" Calls that went unanswered may have cost {dollars(state.unaccounted)} more."
-    return (
-        f"Stopped at the budget, having spent {dollars(state.spent)} of {dollars(budget)}: "
-        f"one more call could pass it.{lost if state.unaccounted else ''} Resume with a larger one."
-    )
 
 
 async def _watch_silence(calls: LiveCalls, observer: Observer) -> None:

@@ -21,6 +21,8 @@ class RunState:
     spent: float = 0.0
     unaccounted: float = 0.0
     """The most that requests whose replies were lost can have cost. A budget counts it as spent."""
+    budget: float | None = None
+    """The last one given, until it has stopped the run."""
     unpriced_calls: int = 0
 
     @classmethod
@@ -49,6 +51,7 @@ class RunState:
     def add_note(self, note: Note) -> None:
         self.notes.append(note)
         self.unaccounted += note.data.get("unaccounted", 0)
+        self.budget = note.data.get("budget", self.budget)
 
     def add_score(self, scored: Scored) -> None:
         self.statuses[scored.trial] = scored.score.status

@@ -5,8 +5,10 @@ import streamlit as st
 from bve_core.analysis.runs import ATTEMPTS_SHOWN, RunInfo
 from bve_core.errors import InputError
 from bve_core.intake.adopt import LIMIT_MB, adopt_journal
+from bve_core.money import dollars
 from bve_core.reporting.runs import attempts_table
 from bve_core.runner.manage import estimate_resume, resume, set_archived
+from bve_core.runner.state import RunState
 from bve_core.ui import text, url
 from bve_core.ui.page import Page
 
@@ -65,12 +67,12 @@ def _confirm_resume(page: Page, info: RunInfo) -> None:
             text.show("Batches that are out are collected, and only the rest is sent and paid for.", "note")
         budget = None
         if rest.dollars and not rest.unpriced:
+            standing = RunState.read(info.journal).budget
             budget = st.number_input(
                 "Stop at this many dollars, for the whole run",
                 min_value=0.0,
                 value=None,
-                placeholder="No limit",
-                help="A budget that the run was started with does not carry over.",
+                placeholder="No limit" if standing is None else f"As before: {dollars(standing)}",
             )
         if st.button("Resume now", type="primary"):
             resume(results, info.journal, budget)

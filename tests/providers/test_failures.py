@@ -19,6 +19,20 @@ def test_a_reply_that_the_server_broke_off_is_retried_and_never_scored(run, serv
     assert Database().rows("SELECT sum(output_tokens) AS tokens FROM calls") == [{"tokens": 5 * 50}]
 
 
+def test_a_stored_reply_that_was_broken_off_is_rescored_and_asked_again(
+    run, bve, server, counts, monkeypatch
+):
+    server.script = lambda request: Scripted('{"verd', "abort") if len(server.requests) == 1 else answer()
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("bve_core.providers.base.was_broken_off", lambda reason: False)
+        run("--name", "a", provider="openai")
+    bve("rescore")
+    assert counts() == {"answered": 3, "failed": 1}
+    run("--name", "a", "--resume", provider="openai")
+    assert "0 changed" in bve("rescore").err
+    assert (counts(), len(server.requests)) == ({"answered": 4}, 5)
+
+
 @pytest.mark.parametrize(
     ("provider", "status", "body", "said"),
     [

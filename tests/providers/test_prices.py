@@ -35,6 +35,11 @@ def test_openais_prices_hold_only_at_openai(address, is_known):
     assert prices(address).knows("openai/gpt-4o") == is_known
 
 
+def test_a_listed_model_without_token_prices_is_not_free():
+    google = prices("https://generativelanguage.googleapis.com/v1beta/openai")
+    assert (google.knows("openai/gemini-2.5-flash"), google.knows("openai/gemma-3")) == (True, False)
+
+
 def test_a_configured_price_comes_first(configure):
     configure('[prices]\n"anthropic/claude-opus-5-6" = { input = 1, output = 2 }')
     assert prices().cost("anthropic/claude-opus-5-6", Usage(input=10**6, output=10**6)) == 3

@@ -173,8 +173,12 @@ def test_a_batch_that_never_arrived_is_sent_again_with_notice(run, resume, serve
     assert len(server.batches) == 2
 
 
-def test_a_budget_holds_back_what_could_pass_it(run, server):
-    assert "held back" in run("--batch", "--budget", 0.2).err
+def test_a_budget_holds_back_what_could_pass_it_in_every_round(run, resume, server):
+    server.outcome = lambda request: Scripted(answer(), output_tokens=30_000)
+    assert "held back" in run("--batch", "--budget", 0.2, "--name", "a").err
+    resume("--yes")
+    server.end_all()
+    assert "Stopped at the budget" in resume("--yes").err
     assert [len(batch) for batch in server.batches] == [2]
 
 

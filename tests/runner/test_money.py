@@ -43,6 +43,14 @@ def test_a_budget_below_one_full_reply_is_used_and_the_rest_can_be_resumed(run, 
     assert (counts(), len(server.requests)) == ({"answered": 40}, 40)
 
 
+def test_a_budget_still_holds_when_failures_are_resumed(run, server):
+    server.script = lambda request: Scripted(status=400)
+    run("--budget", 0.2, "--name", "a", code=1)
+    server.script = writing(lambda: 30_000)
+    assert "Stopped at the budget" in run("--name", "a", "--resume", code=1).err
+    assert 0 < spent() <= 0.2
+
+
 def test_a_call_that_timed_out_keeps_its_share_of_the_budget(run, server):
     server.script = lambda request: Scripted(answer(), delay=5)
     flags = ("--budget", 0.33, "--timeout", 0.1, "--name", "a")
