@@ -21,9 +21,12 @@ class ArmInfo:
     server: str | None
     mode: str
     mode_hash: str
+    wording: Json
+    """The mode's settings."""
     settings: Json
     prompt_recorded: bool
     info: CorpusInfo
+    """As the latest of its filtered runs has it."""
     counts: dict[Status, int]
     variant: str
     """What tells it from other arms of the same corpus, model and mode; usually nothing."""
@@ -67,14 +70,16 @@ def settings_text(settings: Json) -> str:
 def list_arms(db: Database, filters: Filters) -> list[ArmInfo]:
     """By corpus, with models before rules."""
     where, parameters = filters.where()
+    of_runs, more = _run_arms(filters)
     counts = ", ".join(f"count(*) FILTER (status = '{status}') AS {status}" for status in STATUSES)
     rows = db.rows(
         f"""
         SELECT * FROM (SELECT arm, {counts} FROM trials WHERE {where} GROUP BY arm)
-        JOIN (SELECT DISTINCT ON (arm) * FROM arms ORDER BY arm, labels, corpus_info) USING (arm)
+        JOIN (SELECT DISTINCT ON (arm) * FROM ({of_runs})
+              JOIN (SELECT run_id, created FROM runs) USING (run_id) ORDER BY arm, created DESC) USING (arm)
         ORDER BY corpus, starts_with(model, 'rule/'), model, mode,
                  NOT prompt_recorded, length(settings), server, arm""",
-        parameters,
+        parameters + more,
     )
     namesakes, servers = defaultdict(list), defaultdict(set)
     for row in rows:
@@ -96,6 +101,7 @@ def list_arms(db: Database, filters: Filters) -> list[ArmInfo]:
                 server=row["server"],
                 mode=row["mode"],
                 mode_hash=row["mode_hash"],
+                wording=json.loads(row["wording"]),
                 settings=json.loads(row["settings"]),
                 prompt_recorded=row["prompt_recorded"],
                 info=CorpusInfo.model_validate_json(row["corpus_info"]),
@@ -122,10 +128,11 @@ def _variant(row: Json, namesakes: list[Json]) -> str:
 
 def list_corpora(db: Database, filters: Filters) -> list[CorpusInfo]:
     """Those of the filtered arms. It reads no trial, so a filter on cases does not narrow it."""
-    where, parameters = filters.but(categories=(), difficulties=()).where()
-    rows = db.rows(
-        f"SELECT DISTINCT corpus_info FROM (SELECT *, false AS withdrawn FROM run_arms) WHERE {where}"
-        + " ORDER BY 1",
-        parameters,
-    )
+    of_runs, parameters = _run_arms(filters)
+    rows = db.rows(f"SELECT DISTINCT corpus_info FROM ({of_runs}) ORDER BY 1", parameters)
     return [CorpusInfo.model_validate_json(row["corpus_info"]) for row in rows]
+
+
+def _run_arms(filters: Filters) -> tuple[str, list[object]]:
+    where, parameters = filters.but(categories=(), difficulties=()).where()
+    return f"SELECT * FROM (SELECT *, false AS withdrawn FROM run_arms) WHERE {where}", parameters

@@ -1,6 +1,5 @@
 """A rerun beside the answers that came before it."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -70,7 +69,6 @@ def before_and_after(db: Database, rerun: RunInfo) -> list[ArmChange]:
     )
     after = _by_arm_and_case(db, "run_id = ?", [run.id])
     candidates = [arm for arm in list_arms(db, earlier) if arm.id in before]
-    families = _mode_families(db, [*earlier.runs, run.id])
     changes = []
     for arm in list_arms(db, rerun.filters):
         original = max(
@@ -83,7 +81,7 @@ def before_and_after(db: Database, rerun: RunInfo) -> list[ArmChange]:
                 other.id in origin["arms"],
                 other.is_rule == arm.is_rule,
                 other.mode == arm.mode,
-                families[other.mode_hash] == families[arm.mode_hash],
+                other.wording | {"instructions": ""} == arm.wording | {"instructions": ""},
                 other.settings == arm.settings,
             ),
             default=None,
@@ -114,13 +112,3 @@ def _by_arm_and_case(db: Database, where: str, parameters: list[object]) -> dict
     for row in rows:
         grouped[row["arm"]][row["case_hash"]].append(row)
     return grouped
-
-
-def _mode_families(db: Database, runs: list[str]) -> dict[str, str]:
-    """By a mode's hash, its wording apart from the instructions: an edited mode shares its parent's."""
-    rows = db.rows(
-        """SELECT mode_hash, header -> 'arms' -> position -> 'mode' ->> 'settings' AS wording
-           FROM run_arms JOIN runs USING (run_id) WHERE list_contains(?, run_id)""",
-        [runs],
-    )
-    return {row["mode_hash"]: json.dumps(json.loads(row["wording"]) | {"instructions": ""}) for row in rows}

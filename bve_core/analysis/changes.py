@@ -28,7 +28,7 @@ def changed_cases(db: Database, a: Side, b: Side) -> list[Json]:
     per_side = ", ".join(
         f"""count(*) FILTER (side = '{side}') AS trials_{side},
             count(*) FILTER (side = '{side}' AND correct) AS right_{side},
-            min(verdict) FILTER (side = '{side}' AND NOT correct) AS wrong_{side},
+            min(verdict) FILTER (side = '{side}') AS verdict_{side},
             min(cause) FILTER (side = '{side}') AS cause_{side},
             count(*) FILTER (side = '{side}' AND mismatch) > 0 AS mismatch_{side}"""
         for side in "ab"

@@ -15,6 +15,8 @@ class Coverage:
     observable_cases: int
     trials: int
     """Scored. More trials than cases means that some were repeated."""
+    fingerprint: int
+    """Equal for arms that have scored the same cases."""
 
 
 def coverage(db: Database, filters: Filters) -> dict[str, Coverage]:
@@ -22,11 +24,15 @@ def coverage(db: Database, filters: Filters) -> dict[str, Coverage]:
     where, parameters = filters.where()
     rows = db.rows(
         f"""SELECT arm, count(DISTINCT case_hash) AS cases, count(*) AS trials,
-                   count(DISTINCT case_hash) FILTER ({OBSERVABLE}) AS observable
+                   count(DISTINCT case_hash) FILTER ({OBSERVABLE}) AS observable,
+                   bit_xor(DISTINCT hash(case_hash)) AS fingerprint
             FROM trials WHERE {where} AND {SCORED} GROUP BY arm""",
         parameters,
     )
-    return {row["arm"]: Coverage(row["cases"], row["observable"], row["trials"]) for row in rows}
+    return {
+        row["arm"]: Coverage(row["cases"], row["observable"], row["trials"], row["fingerprint"])
+        for row in rows
+    }
 
 
 def with_runs(db: Database, filters: Filters, runs: Collection[str]) -> Filters:

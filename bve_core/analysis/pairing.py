@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from bve_core.analysis.arms import ArmInfo, list_arms
-from bve_core.analysis.designs import designs
 from bve_core.analysis.filters import Filters
 from bve_core.records import Mode
 from bve_core.registry import procedure_for
@@ -41,8 +40,7 @@ def candidate_pairs(db: Database, filters: Filters) -> tuple[list[Pair], list[Pa
         for x, y in permutations(arms, 2)
         if conditions(x) == conditions(y) and x.mode != y.mode and _matches_prompt_record(x, y, arms)
     ]
-    known = designs(db, filters) if possible else {}
-    modes = {arm.id: Mode(name=arm.mode, settings=known[arm.id].mode_settings) for arm in arms if known}
+    modes = {arm.id: Mode(name=arm.mode, settings=arm.wording) for arm in arms}
     kinds = [(procedure_for(x.info).pairing(modes[x.id], modes[y.id]), (x, y)) for x, y in possible]
     designed, others = ([pair for kind, pair in kinds if kind == wanted] for wanted in ("designed", "other"))
     return designed, others

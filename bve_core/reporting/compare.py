@@ -107,10 +107,8 @@ def _cases_table(comparison: Comparison, kind: str, rows: Sequence[Json], thresh
 
     def answer(row: Json, side: str) -> str:
         right, trials = row[f"right_{side}"], row[f"trials_{side}"]
-        good, bad = (
-            (row["expected"], row[f"wrong_{side}"]) if row["expected"] else (wording.right, wording.wrong)
-        )
-        single = f"✓ {good}" if right else f"✗ {bad}"
+        said = row[f"verdict_{side}"] if row["expected"] else wording.right if right else wording.wrong
+        single = f"{'✓' if right else '✗'} {said}"
         remarks = [
             humanised(row[f"cause_{side}"] or "") * (trials == 1),
             "mismatch" * row[f"mismatch_{side}"],

@@ -14,7 +14,7 @@ from bve_core.reporting.blocks import UNDEFINED, Table
 
 DEFAULT_THRESHOLD = 0.05
 _CAUSES = {
-    "truncated": "replies cut off at the token limit",
+    "truncated": "replies that stop before an answer, as at a token limit",
     "malformed": "replies with no readable answer",
     "refused": "refusals",
 }
@@ -78,7 +78,9 @@ def method_note(comparison: Comparison, wording: Wording = ACCURACY_WORDING) -> 
     if comparison.answered and not comparison.explained_by:
         parts.append(_unanswered(comparison, wording))
     if paired.clusters < comparison.n:
-        parts.append(f"Twins and copies count together, which leaves {counted(paired.clusters, 'cluster')}.")
+        parts.append(
+            f"Copies and related cases count together, which leaves {counted(paired.clusters, 'cluster')}."
+        )
     if comparison.left_out:
         parts.append(f"Left out: {counted(comparison.left_out, wording.unit)} that only one side has scored.")
     return " ".join(parts)

@@ -155,6 +155,7 @@ def _add_run(db: duckdb.DuckDBPyConnection, journal: Journal, *, example: bool) 
             "prompt_recorded": arm.prompt_recorded,
             "labels": list(run.corpus.labels.names),
             "risky": run.corpus.labels.risky,
+            "wording": json.dumps(arm.mode.settings),
             "corpus_info": run.corpus.model_dump_json(),
         }
         for position, arm in enumerate(run.arms)

@@ -11,7 +11,7 @@ CREATE TABLE runs (
 CREATE TABLE run_arms (
     run_id VARCHAR, position INTEGER, arm VARCHAR, study VARCHAR, corpus VARCHAR, model VARCHAR, mode VARCHAR,
     mode_hash VARCHAR, settings VARCHAR, prompt_recorded BOOLEAN, labels VARCHAR[], risky VARCHAR,
-    server VARCHAR, corpus_info VARCHAR
+    server VARCHAR, corpus_info VARCHAR, wording VARCHAR
 );
 
 CREATE TABLE cases (
@@ -62,7 +62,7 @@ CREATE TABLE folded (schema_hash VARCHAR, signature VARCHAR);
 
 CREATE MACRO has_tag(tags, tag) AS coalesce(contains(tags, ' ' || tag || ' '), false);
 
-CREATE VIEW arms AS SELECT DISTINCT * EXCLUDE (run_id, position) FROM run_arms;
+CREATE VIEW arms AS SELECT DISTINCT * EXCLUDE (run_id, position, corpus_info, wording) FROM run_arms;
 
 CREATE VIEW standing_runs AS SELECT * FROM runs WHERE NOT rerun AND run_id NOT IN (SELECT run_id FROM archived);
 

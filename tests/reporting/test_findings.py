@@ -20,6 +20,7 @@ def side(mode):
             mode,
             "",
             {},
+            {},
             True,
             CorpusInfo(name="shop", study="verdicts"),
             {},

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from bve_core.analysis.arms import ArmInfo, list_arms
-from bve_core.analysis.designs import designs
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.holes import holes
 from bve_core.analysis.rates import SCORED, Measure, rates
@@ -78,9 +77,9 @@ def code_scores(db: Database, filters: Filters) -> list[CodeScores]:
 
 def authors_kin(db: Database, filters: Filters) -> dict[tuple[str, str], list[str]]:
     """By corpus and its author's model family, the subjects whose names put them in that family."""
-    known, kin = designs(db, filters), dict[tuple[str, str], set[str]]()
+    kin: dict[tuple[str, str], set[str]] = {}
     for arm in list_arms(db, filters):
-        if (family := known[arm.id].corpus_meta.get("author_family")) in model_families(arm.model):
+        if (family := arm.info.meta.get("author_family")) in model_families(arm.model):
             kin.setdefault((arm.corpus, family), set()).add(arm.model)
     return {key: sorted(models) for key, models in kin.items()}
 

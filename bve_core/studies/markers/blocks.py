@@ -50,7 +50,7 @@ def instructions(db: Database, filters: Filters, arms: Sequence[Layers]) -> list
     by_version: dict[tuple[str, ...], list[Layers]] = {}
     for one in arms:
         if one.never_cited is not None:
-            key = (one.arm.corpus, one.design.mode_settings["version"], *(unit["id"] for unit in one.units))
+            key = (one.arm.corpus, one.arm.wording["version"], *(unit["id"] for unit in one.units))
             by_version.setdefault(key, []).append(one)
     units = [
         block for (corpus, name, *_), alike in by_version.items() for block in _units(corpus, name, alike)

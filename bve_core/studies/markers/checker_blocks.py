@@ -63,7 +63,7 @@ def robustness(db: Database, filters: Filters, arms: Sequence[Layers]) -> list[B
     splits = set()
     for one in arms:
         for metric in markers.robustness(db, filters, one):
-            splits.add(f"{one.arm.corpus} by hash {one.design.corpus_meta['split']['hash']}")
+            splits.add(f"{one.arm.corpus} by hash {one.arm.info.meta['split']['hash']}")
             row = {"Model and arm": marked_cell(one.arm, one.hole), "Part": metric["part"]}
             row["Families"] = f"{metric['families']:,}\n{metric['trials']:,} trials"
             row["Incomplete"] = f"{metric['incomplete']:,}"

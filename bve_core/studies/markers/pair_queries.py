@@ -43,7 +43,7 @@ def version_against_version(db: Database, filters: Filters, arms: Sequence[Layer
         if a.is_tagged != b.is_tagged or not (a.version and b.version):
             return False
         present = {_name(other) for other in arms if other.arm.corpus == a.arm.corpus}
-        order = [v["name"] for v in b.design.corpus_meta["versions"] if v["name"] in present]
+        order = [v["name"] for v in b.arm.info.meta["versions"] if v["name"] in present]
         return (_name(a), _name(b)) in pairwise(order)
 
     return _compare(db, filters, arms, is_pair)
@@ -108,4 +108,4 @@ def _compare(
 
 
 def _name(one: Layers) -> str | None:
-    return one.design.mode_settings.get("version")
+    return one.arm.wording.get("version")

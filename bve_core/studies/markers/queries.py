@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from bve_core.analysis.arms import ArmInfo, list_arms
-from bve_core.analysis.designs import Design, designs
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.holes import holes
 from bve_core.analysis.rates import SCORED, Measure, rates
@@ -57,7 +56,6 @@ class Layers:
     """One arm's evidence. No figure combines two layers."""
 
     arm: ArmInfo
-    design: Design
     hole: str | None
     rates: dict[str, Rate]
     """The scored trials that pass `structure`, and `answer`."""
@@ -69,17 +67,17 @@ class Layers:
 
     @property
     def is_tagged(self) -> bool:
-        return bool(self.design.mode_settings.get("tagged"))
+        return bool(self.arm.wording.get("tagged"))
 
     @property
     def units(self) -> list[Json]:
-        return self.design.mode_settings.get("units") or []
+        return self.arm.wording.get("units") or []
 
     @property
     def version(self) -> Json | None:
         """Its entry in the corpus's `versions`; a control has none."""
-        name = self.design.mode_settings.get("version")
-        return next((v for v in self.design.corpus_meta["versions"] if v["name"] == name), None)
+        name = self.arm.wording.get("version")
+        return next((v for v in self.arm.info.meta["versions"] if v["name"] == name), None)
 
     @property
     def never_cited(self) -> list[Json] | None:
@@ -91,7 +89,7 @@ class Layers:
 
 def layers(db: Database, filters: Filters) -> list[Layers]:
     arms = list_arms(db, filters)
-    measured, missing, known = rates(db, filters, _MEASURES), holes(db, filters, arms), designs(db, filters)
+    measured, missing = rates(db, filters, _MEASURES), holes(db, filters, arms)
     tallies = _tallies(db, filters)
     found = []
     for arm in arms:
@@ -105,7 +103,6 @@ def layers(db: Database, filters: Filters) -> list[Layers]:
         found.append(
             Layers(
                 arm,
-                known[arm.id],
                 missing.get(arm.id),
                 passing,
                 structure=trials["structure"] | sums["structure"] | {"faults": tally["structure_faults"]},
@@ -119,7 +116,7 @@ def layers(db: Database, filters: Filters) -> list[Layers]:
 
 def robustness(db: Database, filters: Filters, arm: Layers) -> list[Json]:
     """The main metrics that were frozen with the split; nothing for a corpus without one."""
-    split = arm.design.corpus_meta.get("split")
+    split = arm.arm.info.meta.get("split")
     if not split:
         return []
     where, parameters = filters.but(arms=(arm.arm.id,)).where()

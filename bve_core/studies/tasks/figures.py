@@ -11,7 +11,7 @@ def arm_figures(scores: ArmScores) -> Json:
     unanswered = {expected: row[NO_VERDICT] for expected, row in scores.confusion.items()}
     columns = [*scores.confusion, *[NO_VERDICT] * any(unanswered.values())]
     return {
-        "mismatches": None if scores.arm.is_rule else measured["mismatch"].successes,
+        "mismatches": None if scores.arm.is_rule or not scores.arm.labels else measured["mismatch"].successes,
         "observable": {
             "n": measured["accuracy"].n,
             "correct": measured["accuracy"].successes,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from bve_core.analysis.compare import Comparison, compare_modes, rerun_arms
+from bve_core.analysis.coverage import Coverage, coverage
 from bve_core.analysis.filters import Filters
 from bve_core.reporting.blocks import Block, Row, Text
 from bve_core.reporting.charts.chart import link
@@ -12,9 +13,9 @@ from bve_core.reporting.provenance import counts_table, sources_table
 from bve_core.store.database import Database
 from bve_core.studies.tasks.accuracy_charts import accuracy_chart, confusion_chart
 from bve_core.studies.tasks.mismatches.charts import causes_chart
-from bve_core.studies.tasks.mismatches.queries import cause_counts
+from bve_core.studies.tasks.mismatches.queries import ArmMismatches, cause_counts, mismatch_rates
 from bve_core.studies.tasks.score_tables import mistake_name, probes_table, scores_table
-from bve_core.studies.tasks.scores import ArmScores, CaseSet, arm_scores, case_sets, cost_per_trial
+from bve_core.studies.tasks.scores import ArmScores, arm_scores, cost_per_trial
 from bve_core.studies.tasks.terms import terms_of
 from bve_core.studies.tasks.tradeoff_charts import cost_chart, safety_chart
 
@@ -29,14 +30,14 @@ def build(db: Database, filters: Filters) -> list[Block]:
 
 
 def summary(db: Database, filters: Filters, scores: Sequence[ArmScores]) -> list[Block]:
-    comparisons, covered = compare_modes(db, filters), case_sets(db, filters)
+    comparisons, covered = compare_modes(db, filters), coverage(db, filters)
     if not covered:
         return [Text("No trial has been scored yet. The Runs page says why, and can resume.", "finding")]
     measured = [s for s in scores if s.rates["accuracy"].n]
     blocks: list[Block] = [
         *_rerun_warning(db, filters),
         *(_changes(comparisons) or _leaders(measured)),
-        *_mismatches(scores),
+        *_mismatches(mismatch_rates(db, filters)),
         scores_table(scores, covered),
         *_coverage_warning(scores, covered),
     ]
@@ -90,8 +91,8 @@ def _leaders(measured: Sequence[ArmScores]) -> list[Text]:
     return texts
 
 
-def _mismatches(scores: Sequence[ArmScores]) -> list[Text]:
-    read = [s for s in scores if s.rates["mismatch"].n and not s.arm.is_rule]
+def _mismatches(scores: Sequence[ArmMismatches]) -> list[Text]:
+    read = [s for s in scores if s.rate.n > s.rates["abstained"].successes or s.rate.successes]
     flagged = [s for s in read if s.rates["mismatch"].successes]
     answers = counted(sum(s.rates["mismatch"].n for s in read), "answer")
     if not flagged:
@@ -119,13 +120,13 @@ def _rerun_warning(db: Database, filters: Filters) -> list[Text]:
     return [Text(text, "warning")] if rerun_arms(db, filters) else []
 
 
-def _coverage_warning(scores: Sequence[ArmScores], covered: Mapping[str, CaseSet]) -> list[Text]:
-    sets: dict[str, set[CaseSet]] = {}
+def _coverage_warning(scores: Sequence[ArmScores], covered: Mapping[str, Coverage]) -> list[Text]:
+    sets: dict[str, set[tuple[int, int]]] = {}
     for s in scores:
         if s.arm.id in covered:
-            sets.setdefault(s.arm.corpus, set()).add(covered[s.arm.id])
+            sets.setdefault(s.arm.corpus, set()).add((covered[s.arm.id].cases, covered[s.arm.id].fingerprint))
     uneven = [
-        f"{corpus}: {', '.join(f'{count:,}' for count in sorted(part.cases for part in found))} cases"
+        f"{corpus}: {', '.join(f'{count:,}' for count, _ in sorted(found))} cases"
         for corpus, found in sets.items()
         if len(found) > 1
     ]

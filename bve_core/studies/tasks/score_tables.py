@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from bve_core.analysis.coverage import Coverage
 from bve_core.reporting.blocks import UNDEFINED, Table, rate_cell
 from bve_core.reporting.charts.chart import link
 from bve_core.reporting.provenance import arm_cell
-from bve_core.studies.tasks.scores import ArmScores, CaseSet
+from bve_core.studies.tasks.scores import ArmScores
 from bve_core.studies.tasks.scoring import FALSE_CONFIDENCE
 from bve_core.studies.tasks.terms import terms_of
 
@@ -22,7 +23,7 @@ def mistake_name(scores: Sequence[ArmScores]) -> str:
     return names.pop() if len(names) == 1 else f"{risky_name(scores)} verdicts"
 
 
-def scores_table(scores: Sequence[ArmScores], covered: Mapping[str, CaseSet]) -> Table:
+def scores_table(scores: Sequence[ArmScores], covered: Mapping[str, Coverage]) -> Table:
     risky = risky_name(scores)
     titles = {
         "accuracy": "Strict accuracy",

@@ -67,24 +67,6 @@ def arm_scores(db: Database, filters: Filters) -> list[ArmScores]:
     ]
 
 
-@dataclass(frozen=True)
-class CaseSet:
-    cases: int
-    fingerprint: int
-    """Equal for arms that have scored the same cases."""
-
-
-def case_sets(db: Database, filters: Filters) -> dict[str, CaseSet]:
-    """For each arm with a scored trial."""
-    where, parameters = filters.where()
-    rows = db.rows(
-        f"""SELECT arm, count(*) AS cases, bit_xor(hash(case_hash)) AS fingerprint
-            FROM (SELECT DISTINCT arm, case_hash FROM trials WHERE {where} AND {SCORED}) GROUP BY arm""",
-        parameters,
-    )
-    return {row["arm"]: CaseSet(row["cases"], row["fingerprint"]) for row in rows}
-
-
 def cost_per_trial(db: Database, filters: Filters) -> dict[str, float]:
     """Dollars for a scored trial, by arm. An arm with any unpriced reply has no entry."""
     where, parameters = filters.where()

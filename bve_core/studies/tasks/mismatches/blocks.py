@@ -84,7 +84,11 @@ def figures(db: Database, filters: Filters) -> list[Block]:
     measured = mismatch_rates(db, filters)
     blocks: list[Block] = []
     if arms := [m for m in measured if m.rate.n]:
-        blocks += [Text("How often?", "heading"), mismatch_chart(arms), _rates_table(measured)]
+        blocks += [
+            Text("How often?", "heading"),
+            mismatch_chart(arms),
+            _rates_table([m for m in measured if m.arm.labels]),
+        ]
         blocks += [Text("Which way?", "heading"), _matrices(db, filters, arms)]
         if followed := had_it_followed(db, filters, [m.arm for m in arms]):
             blocks += [Text("What does it cost?", "heading"), _followed_table(followed)]
