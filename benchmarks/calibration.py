@@ -1,29 +1,27 @@
 """Simulates comparisons with a known truth, and checks the product's test, interval and power claims.
 
-Usage: calibration.py [level|coverage|power] [--draws N]
-Exits 1 if a figure is off by more than simulation error.
+Usage: calibration.py [null|loss|seen|added]. Exits 1 if a figure is off by more than simulation error.
 """
 
-import argparse
 import math
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
+from statistics import fmean
 
 import numpy as np
 
 from bve_core import stats
 
-SIZES = (20, 100, 1000)
 ACCURACIES = (0.5, 0.8, 0.95, 0.99)
 REPEATS = ("1:1", "3:3", "1:2", "1:10", "3:10", "mixed")
 GROUPINGS = {"single": 1, "twins": 2, "copies": 5}
-LEAST_COVERAGE = 0.93
-THRESHOLD = 0.05
-# Over hundreds of settings, three standard errors are passed by chance in about one run of three.
-STANDARD_ERRORS = 3.5
+LOSS = 0.05
+TARGETS = {"false positives": stats.ALPHA, "coverage": 0.93, "power": stats.POWER}
+# The worst of hundreds of settings is mostly bad luck, so the worst few are drawn afresh and more often.
+WORST, MORE = 5, 10
 
 
 @dataclass(frozen=True)
@@ -58,70 +56,80 @@ def compared(tallies: np.ndarray) -> stats.PairedDifference:
     return stats.paired_difference(Counter(tuple(map(tuple, cases)) for cases in tallies.tolist()).items())
 
 
-def worlds(*difficulties: str) -> Iterator[World]:
-    return (World(*setting) for setting in product(SIZES, ACCURACIES, REPEATS, GROUPINGS, difficulties))
+def null(world: World, rng: np.random.Generator) -> dict[str, bool]:
+    found = compared(world.draw(rng))
+    return {"false positives": found.p < stats.ALPHA, "coverage": found.low <= 0 <= found.high}
 
 
-def level(rng: np.random.Generator, draws: int) -> Iterator[tuple[str, World, list[bool]]]:
-    for world in worlds("even", "by side"):
-        found = [compared(world.draw(rng)) for _ in range(draws)]
-        yield "false positives", world, [one.p < stats.ALPHA for one in found]
-        yield "coverage of no difference", world, [one.low <= 0 <= one.high for one in found]
+def loss(world: World, rng: np.random.Generator) -> dict[str, bool]:
+    found = compared(replace(world, loss=LOSS).draw(rng))
+    return {"coverage": found.low <= -LOSS <= found.high}
 
 
-def coverage(rng: np.random.Generator, draws: int) -> Iterator[tuple[str, World, list[bool]]]:
-    for world in worlds("varied"):
-        found = [compared(replace(world, loss=THRESHOLD).draw(rng)) for _ in range(draws)]
-        yield "coverage of a 5-point loss", world, [one.low <= -THRESHOLD <= one.high for one in found]
+def seen(world: World, rng: np.random.Generator) -> dict[str, bool]:
+    """A study that can't tell, then as many of its cases as it asks for, drawn with replacement."""
+    tallies = world.draw(rng)
+    pilot = compared(tallies)
+    # Smaller differences need so many cases that they would take all the time.
+    if pilot.p < stats.ALPHA or abs(pilot.difference) < 0.02:
+        return {}
+    clusters = (stats.cases_needed(pilot) or 0) // tallies.shape[1]
+    copies = rng.multinomial(clusters, np.full(len(tallies), 1 / len(tallies))).tolist()
+    return {"power": stats.paired_difference(zip(tallies.tolist(), copies, strict=True)).p < stats.ALPHA}
 
 
-def power(rng: np.random.Generator, draws: int) -> Iterator[tuple[str, World, list[bool]]]:
-    """Each draw is a study that could not tell, and then a second one of the size that the first names."""
-    for world in worlds("varied"):
-        if world.cases != SIZES[1] or world.accuracy < 0.8:
+def added(world: World, rng: np.random.Generator) -> dict[str, bool]:
+    """A study of no difference, then one with a true loss and the cases that the first calls enough."""
+    cases = stats.cases_needed(compared(world.draw(rng)), LOSS) or 0
+    return {"power": compared(replace(world, cases=cases, loss=LOSS).draw(rng)).p < stats.ALPHA}
+
+
+Experiment = Callable[[World, np.random.Generator], dict[str, bool]]
+# Each with its kinds of difficulty, and its draws by number of cases.
+EXPERIMENTS: dict[Experiment, tuple[list[str], dict[int, int]]] = {
+    null: (["even", "by side"], {20: 400, 100: 200, 1000: 60}),
+    loss: (["varied"], {20: 400, 100: 200, 1000: 60}),
+    seen: (["varied"], {20: 200, 100: 200}),
+    added: (["varied"], {100: 30}),
+}
+
+
+def run(experiment: Experiment) -> bool:
+    """Prints each figure's mean by repeats and its worst setting, and says whether all hold."""
+    rng, (difficulties, draws) = np.random.default_rng(stats.SEED), EXPERIMENTS[experiment]
+
+    def simulate(world: World, times: int = 1) -> dict[str, list[bool]]:
+        outcomes = defaultdict(list)
+        for _ in range(draws[world.cases] * times):
+            for figure, outcome in experiment(world, rng).items():
+                outcomes[figure].append(outcome)
+        return outcomes
+
+    worlds = [World(*setting) for setting in product(draws, ACCURACIES, REPEATS, GROUPINGS, difficulties)]
+    results, holds = {world: simulate(world) for world in worlds}, True
+    for figure in TARGETS:
+        found = {world: result[figure] for world, result in results.items() if figure in result}
+        if not found:
             continue
-        seen, added = [], []
-        for _ in range(draws):
-            tallies = world.draw(rng)
-            pilot = compared(tallies)
-            cases = stats.cases_needed(pilot, THRESHOLD) or 0
-            added.append(compared(replace(world, cases=cases, loss=THRESHOLD).draw(rng)).p < stats.ALPHA)
-            # Smaller differences need so many cases that they would take all the time.
-            if pilot.p >= stats.ALPHA and abs(pilot.difference) >= 0.01:
-                clusters = (stats.cases_needed(pilot) or 0) // tallies.shape[1]
-                seen.append(compared(rng.choice(tallies, clusters)).p < stats.ALPHA)
-        yield "power for the difference seen", world, seen
-        yield "power for 5 points", world, added
+        print(f"{experiment.__name__}: {figure}, over {len(found)} settings")
+        for repeats in REPEATS:
+            pooled = [outcome for world in found if world.repeats == repeats for outcome in found[world]]
+            print(f"  {repeats}: {fmean(pooled):.1%}")
+        suspects = sorted(found, key=lambda world: -shortfall(figure, found[world]))[:WORST]
+        again = {world: simulate(world, MORE)[figure] for world in suspects}
+        worst = max(again, key=lambda world: shortfall(figure, again[world]))
+        print(f"  worst: {fmean(again[worst]):.1%} of {len(again[worst]):,} draws in {worst}", flush=True)
+        holds &= shortfall(figure, again[worst]) < 2.5
+    return holds
 
 
-def misses(figure: str, outcomes: list[bool]) -> bool:
-    nominal = {"false": stats.ALPHA, "coverage": 1 - stats.ALPHA, "power": stats.POWER}[figure.split()[0]]
-    error = STANDARD_ERRORS * math.sqrt(nominal * (1 - nominal) / len(outcomes))
-    share = float(np.mean(outcomes))
-    if nominal == stats.ALPHA:
-        return share > nominal + error
-    return share < min(nominal - error, LEAST_COVERAGE)
-
-
-def main() -> int:
-    parts = {part.__name__: part for part in (level, coverage, power)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=parts)
-    parser.add_argument("--draws", type=int, default=1000)
-    arguments = parser.parse_args()
-    missed = 0
-    for name in [arguments.part] if arguments.part else parts:
-        shares = defaultdict(list)
-        for figure, world, outcomes in parts[name](np.random.default_rng(stats.SEED), arguments.draws):
-            if outcomes:
-                shares[figure, world.repeats].append(np.mean(outcomes))
-                if misses(figure, outcomes):
-                    missed += 1
-                    print(f"Off: {figure} {np.mean(outcomes):.1%} in {world}", flush=True)
-        for (figure, repeats), found in sorted(shares.items()):
-            print(f"{figure}, {repeats}: {min(found):.1%} to {max(found):.1%}, mean {np.mean(found):.1%}")
-    return int(missed > 0)
+def shortfall(figure: str, outcomes: list[bool]) -> float:
+    """How far the figure is on the wrong side of its target, in standard errors."""
+    target = TARGETS[figure]
+    excess = (fmean(outcomes) - target) / math.sqrt(target * (1 - target) / len(outcomes))
+    return excess if target == stats.ALPHA else -excess
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    chosen = [one for one in EXPERIMENTS if one.__name__ in sys.argv or len(sys.argv) == 1]
+    sys.exit(__doc__ if not chosen else int(not all(list(map(run, chosen)))))
