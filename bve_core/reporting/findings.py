@@ -205,7 +205,8 @@ def _unanswered(comparison: Comparison, wording: Wording) -> str:
         [(b, comparison.statuses_b), (a, comparison.statuses_a)],
         key=lambda side: -side[1].without_answer / side[1].replies,
     )
-    lack = "stop before an answer" if most.trials["truncated"] == most.without_answer else "give no answer"
+    cut_short = most.trials["truncated"] > most.trials["malformed"] and not most.trials["refused"]
+    lack = "stop before an answer" if cut_short else "give no answer"
     if most.without_answer == 1:
         lack = lack.replace(" ", "s ", 1)
     return (

@@ -19,15 +19,15 @@ def test_a_loss_by_missing_answers_is_a_win_where_both_answered(compared):
     """The counts of word_sorting in BIG-Bench Hard."""
     row, said = compared(
         free="+" * 43 + "-" * 103 + "+" * 82 + "-" * 19 + "+--",
-        sgr="m" * 146 + "+" * 101 + "---",
+        sgr="t" * 143 + "mmm" + "+" * 101 + "---",
     )
-    assert (row["difference"], row["explained_by"]) == (-0.1, "malformed")
-    assert row["unanswered"] == {"a": NONE, "b": NONE | {"malformed": 146}}
+    assert (row["difference"], row["explained_by"]) == (-0.1, "truncated")
+    assert row["unanswered"] == {"a": NONE, "b": NONE | {"truncated": 143, "malformed": 3}}
     assert row["both_answered"] == pytest.approx({"n": 104, "difference": 18 / 104, "p_exact": 42 / 2**20})
     assert said.startswith(
-        "m on shop: the difference comes from replies with no readable answer. In sgr, 146 of 250 replies "
-        "give no answer (146 malformed); in free, 0 of 250. On the 104 cases that both answered, "
-        "sgr wins by 101 to 83: +17.3 points"
+        "m on shop: the difference comes from replies cut off at the token limit. In sgr, 146 of 250 replies "
+        "stop before an answer (143 truncated, 3 malformed); in free, 0 of 250. "
+        "On the 104 cases that both answered, sgr wins by 101 to 83: +17.3 points"
     )
     assert "−10.0 points" in said and "is significant" not in said
 

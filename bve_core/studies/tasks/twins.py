@@ -44,16 +44,21 @@ def pair_scores(db: Database, filters: Filters) -> dict[str, PairScores]:
             JOIN (SELECT case_hash, cluster AS pair, truth ->> 'role' AS role FROM cases WHERE {PAIRED})
             USING (case_hash)
         ), pairs AS (
-            SELECT arm, cluster, count_if(correct) AS hits, any_value(role) FILTER (correct) AS right_one
+            SELECT arm, cluster, pair, count_if(correct) AS hits,
+                   any_value(role) FILTER (correct) AS right_one
             FROM answers GROUP BY arm, cluster, pair, turn HAVING count(*) = 2
         ), tallied AS (
-            SELECT arm, count(*) AS size, count(*) FILTER (hits = 2) AS both_right,
+            SELECT arm, cluster, [count(*) FILTER (hits = 2), count(*)] AS both_right,
                    count(*) FILTER (hits = 1 AND right_one = 'trap') AS trap,
                    count(*) FILTER (hits = 1 AND right_one = 'twin') AS twin,
                    count(*) FILTER (hits = 0) AS neither
-            FROM pairs GROUP BY arm, cluster
+            FROM pairs GROUP BY arm, cluster, pair
         )
-        SELECT *, count(*) AS clusters FROM tallied GROUP BY ALL""",
+        SELECT *, count(*) AS clusters FROM (
+            SELECT arm, list_sort(list(both_right)) AS both_right,
+                   sum(trap) AS trap, sum(twin) AS twin, sum(neither) AS neither
+            FROM tallied GROUP BY arm, cluster
+        ) GROUP BY ALL""",
         parameters,
     )
     by_arm = defaultdict(list)
@@ -61,7 +66,7 @@ def pair_scores(db: Database, filters: Filters) -> dict[str, PairScores]:
         by_arm[look["arm"]].append(look)
     return {
         arm: PairScores(
-            stats.rate_over_cases(([(look["both_right"], look["size"])], look["clusters"]) for look in own),
+            stats.rate_over_cases((look["both_right"], look["clusters"]) for look in own),
             *(sum(look[kind] * look["clusters"] for look in own) for kind in ("trap", "twin", "neither")),
         )
         for arm, own in by_arm.items()

@@ -36,6 +36,16 @@ def test_repeats_pair_in_order_and_stay_one_cluster(made):
     assert scores.both_right.method == "Wilson over clusters"
 
 
+def test_a_pair_weighs_the_same_however_often_it_was_asked(made):
+    (a, b, _), (twin_a, twin_b, _) = made.traps, made.twins
+    right = [
+        (case, said, {"repeat": n}) for n in range(3) for case, said in ((a, "investigate"), (twin_a, "ship"))
+    ]
+    made.answer(*right, (b, "ship"), (twin_b, "ship"))
+    rate = only_arm().both_right
+    assert (rate.successes, rate.n, rate.value) == (3, 4, 0.5)
+
+
 def test_neither_a_repeat_nor_another_model_stands_in_for_the_twin(made):
     made.answer(*((made.traps[0], "investigate", {"repeat": n}) for n in (1, 2)))
     made.answer((made.twins[0], "ship"), model="other")
