@@ -63,6 +63,7 @@ class Tokens(BaseModel):
 
 
 class OwnCases(NamedTuple):
+    file: str
     corpus: str
     labels: Sequence[str]
     cases: Sequence[WrittenCase]

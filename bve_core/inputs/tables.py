@@ -72,6 +72,8 @@ class Table:
 def cell_text(value: Any) -> str:
     if value is None:
         return ""
+    if type(value) is int:
+        return str(value)
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return storable(text.replace("\r\n", "\n"))
 

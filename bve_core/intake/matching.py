@@ -89,14 +89,20 @@ class KnownCases:
         return self._order[:1] == [numbered_id(1)]
 
     def match(self, rows: Sequence[Clues], *, by_order: bool = True) -> list[str | None]:
-        """For the rows of one model, mode and repeat. No two get the same case."""
+        """For the rows of one model, mode and repeat. Only those with one id get the same case."""
+        if not rows[0].id:
+            return self._match(rows, by_order)
+        distinct = {row.id: row for row in rows}
+        found = dict(zip(distinct, self._match(list(distinct.values()), by_order), strict=True))
+        return [found[row.id] for row in rows]
+
+    def _match(self, rows: Sequence[Clues], by_order: bool) -> list[str | None]:
         by_id = [self.with_id(row.id) if row.id else None for row in rows]
         by_question = self._by_question(rows)
         if rows[0].id and (any(by_id) or not self.is_numbered):
             # Ids that are only places in a shuffled file give way to the questions.
             confirmed = sum(
-                bool(i) and self.has_question(i or "", row.question)
-                for i, row in zip(by_id, rows, strict=True)
+                self.has_question(i, row.question) for i, row in zip(by_id, rows, strict=True) if i
             )
             same = sum(map(bool, by_question))
             return by_question if same > max(2 * confirmed, min(len(rows), len(self)) / 2) else by_id

@@ -71,7 +71,9 @@ def _cases(log: Log, path: Path, model: str, mode: str) -> OwnCases:
             )
         )
     rounds = {(model, mode, 0): range(len(cases))}
-    return OwnCases(log.eval.dataset.name or _task_name(log), sorted(names, key=natural_order), cases, rounds)
+    return OwnCases(
+        str(path), log.eval.dataset.name or _task_name(log), sorted(names, key=natural_order), cases, rounds
+    )
 
 
 def _answers(log: Log, path: Path, corpus: Corpus, model: str, mode: str) -> Iterator[ImportedAnswer]:

@@ -40,9 +40,10 @@ class TableCases:
             key = (case.id or len(this_round), *case.inputs.values(), *case[3:])
             cases.append(distinct.setdefault(key, case))
             this_round.append(number)
+        own = OwnCases(str(rows.table.path), corpus, (), cases, rounds)
         if "id" not in rows.roles.of and self.has_questions:
-            self._refuse_pooling(OwnCases(corpus, (), cases, rounds))
-        return OwnCases(corpus, (), cases, rounds)
+            self._refuse_pooling(own)
+        return own
 
     def _case(self, row: Row) -> WrittenCase:
         rows, line, written = self._rows, row.line, row.written

@@ -50,7 +50,7 @@ class AnswerRows:
         return None if name is None else self.table.value(line, written, name)
 
     def text(self, line: int, written: Json, role: str) -> str:
-        return cell_text(self.value(line, written, role)).strip()
+        return cell_text(self.value(line, written, role)).strip() if role in self.roles.of else ""
 
     def where(self, row: Row) -> str:
         return f"{self.table.path}, line {row.line}"
