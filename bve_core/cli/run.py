@@ -125,7 +125,7 @@ def rescore(run: Annotated[list[str] | None, typer.Option("--run", help="Only th
     of_tables = sorted((j.run for j in results.own_journals() if j.run.source), key=lambda run: run.created)
     latest = {(run.corpus.study, run.corpus.name): run for run in of_tables}
     for corpus in latest.keys() & {(j.run.corpus.study, j.run.corpus.name) for j in journals}:
-        follow_table(latest[corpus], results, partial(typer.echo, err=True))
+        follow_table(latest[corpus].corpus, latest[corpus].source, results, partial(typer.echo, err=True))
     for journal in journals:
         with journal.appending() as appender:
             scored, changed = rescore_journal(journal, appender)

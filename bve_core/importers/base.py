@@ -77,6 +77,7 @@ class Importer(ABC):
 
     origin: str | None = None
     """How the answers were obtained, where the file says."""
+    has_prompts = False
     remarks: Sequence[str] = ()
     """How the file was understood, for the user to check."""
 

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
+from bve_core.records import storable
+
 EXPECTED = (
     "expected expected_label expected_verdict expected_decision expected_answer expected_output",
     "gold gold_label gold_answer true_label true_answer correct_label correct_answer ground_truth truth",
@@ -25,4 +27,4 @@ USUAL = frozenset(
 
 @lru_cache(maxsize=2048)
 def column_name(text: str) -> str:
-    return re.sub(r"\s+", "_", normalize("NFC", text).strip().casefold())
+    return re.sub(r"\s+", "_", normalize("NFC", storable(text)).strip().casefold())

@@ -15,12 +15,15 @@ from bve_core.inputs.delimited import delimited_rows
 from bve_core.inputs.files import MEGABYTE, as_text, open_bytes
 from bve_core.inputs.headers import HeaderTest, under_header
 from bve_core.inputs.json_rows import json_rows, list_of_rows, outline
+from bve_core.inputs.json_stream import json_error
 from bve_core.inputs.spool import Spool
 from bve_core.inputs.workbooks import BrokenCell, sheet_rows
 from bve_core.records import Json, storable
 
 _DELIMITED, _WORKBOOKS, _JSON_LINES = (".csv", ".tsv"), (".xlsx", ".xlsm"), (".jsonl", ".ndjson")
 TABLE_SUFFIXES = _DELIMITED + _WORKBOOKS + _JSON_LINES
+ALSO_TABLES = (".json", ".zip")
+"""Many such files are something else."""
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".arrow", ".pkl", ".pdf", ".gz", ".7z")
 _MOST_KEYS = 500
 _BLANK_LINES = re.compile(r"\A\s*\n")
@@ -40,8 +43,11 @@ class Table:
                     raise InputError.at(path, line, f"has more than the limit of {_MOST_KEYS} columns")
                 yield line, row
 
-        self.rows = Spool(noting_names())
-        """Each with the line on which it starts. Values are as the file has them."""
+        try:
+            self.rows = Spool(noting_names())
+            """Each with the line on which it starts. Values are as the file has them."""
+        except RecursionError as error:
+            raise json_error(error, path, None) from None
         self.columns = [name for name in names if name]
         """As `column_name` spells them."""
 

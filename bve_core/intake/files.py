@@ -9,14 +9,15 @@ from bve_core.importers import open_file
 from bve_core.importers.base import Importer, OwnCases, Told
 from bve_core.importers.table.roles import parse_map
 from bve_core.intake.earlier import EarlierRun, earlier_runs
-from bve_core.intake.imported_run import Imported, mend, store_new
+from bve_core.intake.imported_run import Imported, Provenance, mend, store_new
 from bve_core.intake.overlap import Decision, Overlap, compare_with_earlier, survey
 from bve_core.intake.own_cases import RowCases, find_in_table, pair_with_stored
 from bve_core.intake.placing import Placer
 from bve_core.records import Arm, CorpusInfo, KindName, Settings
 from bve_core.registry import DEFAULT_STUDY, get_study, procedure_for
+from bve_core.runner.editions import follow_table
 from bve_core.runner.execute import SILENT, Observer
-from bve_core.runner.plan import MOST_TRIALS, available_modes, check_settings, load_cases
+from bve_core.runner.plan import MOST_TRIALS, available_modes, check_settings, load_cases, source_name
 from bve_core.store.results import Results
 from bve_core.study import NOTHING_ASKED, AskedRules
 
@@ -62,22 +63,25 @@ def import_file(
     for remark in importer.remarks:
         observer.on_news(remark)
     with results.lock("imports"):
-        corpus, of_row = _cases(importer, results, options, observer)
-        info = corpus.info
+        cases = _cases(importer, results, options, observer)
+        info = cases.corpus.info
         check_settings(info, settings)
         procedure_for(info).instruments(settings)
-        answers = Placer(importer, corpus, of_row, available_modes(info, results), settings)
-        earlier = earlier_runs(results, info.study, info.name)
-        new_rules = None if options.rules == NOTHING_ASKED else info.answers
-        overlap = compare_with_earlier(survey(answers), earlier, settings, options.decision, new_rules)
-        if len(overlap.new) > MOST_TRIALS:
+        answers = Placer(importer, cases, available_modes(info, results), settings)
+        given, earlier = survey(answers), earlier_runs(results, info.study, info.name)
+        if sum(map(len, given.values())) > MOST_TRIALS:
             raise InputError.at(path, None, f"holds more than the limit of {MOST_TRIALS:,} answers")
-        note = " ".join(filter(None, (importer.origin, options.note)))
-        journal, state = (
-            store_new(answers, overlap, results, options.name, note, observer)
-            if overlap.new
-            else (None, None)
-        )
+        source = None if options.corpus else source_name(options.cases)
+        if all(run.run.corpus.answers.kind == info.answers.kind for run in earlier):
+            follow_table(info, source, results, observer.on_news)
+        new_rules = None if options.rules == NOTHING_ASKED else info.answers
+        overlap = compare_with_earlier(given, earlier, settings, options.decision, new_rules)
+        del given
+        journal = state = None
+        if overlap.new:
+            note = " ".join(filter(None, (importer.origin, options.note)))
+            provenance = Provenance(options.name, note, source)
+            journal, state = store_new(answers, overlap, results, provenance, observer)
         for run in earlier:
             if run.run.id in overlap.holders:
                 mend(run, answers, overlap.holders[run.run.id])

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
+from typing import NamedTuple
 
 from bve_core.importers.base import is_foreign
 from bve_core.intake.earlier import EarlierRun
 from bve_core.intake.overlap import Given, Overlap
 from bve_core.intake.placing import Placed, Placer
-from bve_core.records import SUBJECT, UNSCORED, Call, Exchange, Run, Score, Trial
+from bve_core.records import SUBJECT, Call, Exchange, Run, Score, Trial
 from bve_core.registry import procedure_for
 from bve_core.runner.execute import Observer, advance, recording
 from bve_core.runner.plan import default_name, versions
@@ -29,14 +30,21 @@ class Imported:
     known: int
 
 
+class Provenance(NamedTuple):
+    name: str | None
+    note: str
+    source: str | None
+
+
 def store_new(
-    answers: Placer, overlap: Overlap, results: Results, name: str | None, note: str, observer: Observer
+    answers: Placer, overlap: Overlap, results: Results, provenance: Provenance, observer: Observer
 ) -> tuple[Journal, RunState]:
     """Each trial is scored as it is written, so that no reply is kept in memory."""
+    name, note, source = provenance
     stored = [journal.run for journal in results.scan()[0]]
-    run_id = _run_id(answers, overlap.new, {run.id for run in stored})
-    names, replaced = {run.name: run.id for run in stored}, {run for run, _ in overlap.replaces}
-    if (name in names and names[name] in replaced) or (name and f"{name}-2" in names and replaced):
+    run_id, names = _run_id(answers, overlap.new, {run.id for run in stored}), {run.name for run in stored}
+    # A correction is the same command again, with the same --name.
+    if name in names and overlap.replaces:
         name = next(f"{name}-{n}" for n in count(2) if f"{name}-{n}" not in names)
     run = Run(
         id=run_id,
@@ -48,6 +56,7 @@ def store_new(
         planned=len(overlap.new),
         delivery="import",
         obtained=" ".join(filter(None, ["Answered elsewhere and imported.", note])),
+        source=source,
         replaces=tuple(overlap.replaces),
         versions=versions(),
     )
@@ -74,10 +83,9 @@ def mend(earlier: EarlierRun, answers: Placer, late: Mapping[int, int]) -> None:
     with recording(earlier.journal) as recorder:
         for line in _answers(earlier.run, answers, late, recorder.state) if late else ():
             recorder.appender.append(line)
-    if "pending" in recorder.state.statuses or any(
-        recorder.state.statuses[t] in UNSCORED for t in late.values()
-    ):
-        with recording(earlier.journal) as recorder:
+            if line.call and line.call.reply:
+                recorder.state.add_call(line.call)
+        if recorder.state.open_count():
             advance(earlier.journal, recorder)
 
 

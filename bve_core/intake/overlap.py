@@ -143,10 +143,12 @@ def _held(
         if subject in given and _same_row(arm, next(iter(given[subject].values())).arm):
             subjects[position] = subject
             found[subject][0].append(position)
+    revisions = run.journal.revisions() if subjects else {}
+    withdrawn = {planned for planned, case in revisions.items() if case is None}
     cases: dict[str, tuple[str, str]] = {}
     trials: dict[int, tuple[Subject, Slot, str]] = {}
     for line in run.journal.lines() if subjects else ():
-        if line.case:
+        if line.case and line.case.hash not in withdrawn:
             cases[line.case.hash] = (line.case.id, line.case.hash)
         elif (trial := line.trial) and trial.arm in subjects and trial.case in cases:
             case_id, case_hash = cases[trial.case]

@@ -1,7 +1,7 @@
 """The cases of a file, paired with those that its corpus already has."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bve_core.answers.label import find_label, usual_spellings
@@ -24,6 +24,8 @@ _ADVICE = (
 class RowCases(NamedTuple):
     corpus: Corpus
     of_row: Sequence[Case]
+    reworded: Mapping[int, str] = {}
+    """By row, the file's own words for a question that its case words otherwise."""
 
 
 def pair_with_stored(
@@ -42,12 +44,15 @@ def pair_with_stored(
         raise InputError(f"{error}. {hint} If this is another, name it with --corpus.") from None
     versions, seen_ids = _adopt(of_row, alike)
     differing: list[Pair] = []
+    reworded = {}
     for rows in own.rounds.values():
         met = (row for row in rows if ids[row] in seen_ids)
         pairs = [Pair(of_row[row], _version(of_row[row]) in versions, same_question[row]) for row in met]
         check_agreement(pairs, own.file, _ADVICE)
         differing += (pair for pair in pairs if not pair.agrees)
         for row in rows:
+            if ids[row] in seen_ids and not same_question[row]:
+                reworded[row] = "\n\n".join([*own.cases[row].inputs.values(), own.cases[row].options]).strip()
             of_row[row] = versions.setdefault(_version(of_row[row]), of_row[row])
             seen_ids.add(ids[row])
     if differing:
@@ -55,7 +60,7 @@ def pair_with_stored(
             "These cases had another expected answer before. Each side keeps its own, and they are not "
             f"paired: {differing_ids(differing)}."
         )
-    return RowCases(Corpus(info=info, cases=tuple(versions.values())), of_row)
+    return RowCases(Corpus(info=info, cases=tuple(versions.values())), of_row, reworded)
 
 
 def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> RowCases:

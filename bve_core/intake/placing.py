@@ -1,14 +1,15 @@
 """Giving each imported answer its case and its arm."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from bve_core.errors import InputError
-from bve_core.importers.base import TABLE, ImportedAnswer, Importer
+from bve_core.importers.base import TABLE, ImportedAnswer, Importer, is_foreign
 from bve_core.intake.matching import KnownCases
+from bve_core.intake.own_cases import RowCases
 from bve_core.providers.redaction import Redactor
-from bve_core.records import Arm, Case, Corpus, Json, Mode, Request, Settings, storable
+from bve_core.records import Arm, Case, Json, Mode, Request, Settings, storable
 from bve_core.registry import study_for
 from bve_core.runner.calls import clean_reply
 from bve_core.runner.plan import pick_mode
@@ -26,31 +27,30 @@ class Placer:
     """Reads the file anew each time that it is gone through, so that no reply is kept."""
 
     def __init__(
-        self,
-        importer: Importer,
-        corpus: Corpus,
-        of_row: Sequence[Case],
-        modes: dict[str, Mode],
-        settings: Settings,
+        self, importer: Importer, cases: RowCases, modes: dict[str, Mode], settings: Settings
     ) -> None:
-        self.importer, self.corpus, self.settings = importer, corpus, settings
-        self._of_row, self._modes = of_row, modes
-        self._study, self._redact = study_for(corpus.info), Redactor()
+        self.corpus, self._of_row, self._reworded = cases
+        self.settings, self._importer, self._modes = settings, importer, modes
+        self._study, self._redact = study_for(self.corpus.info), Redactor()
         self._cases: dict[str, Case] = {}
         self._ids = KnownCases()
         self._foreign_modes: dict[str, Mode] = {}
         self._arms: dict[tuple[str, str, bool], Arm] = {}
 
     def __iter__(self) -> Iterator[Placed]:
-        for answer in self.importer.answers(self.corpus):
+        for answer in self._importer.answers(self.corpus):
             try:
                 case = self._case(answer.case_id) if answer.row is None else self._of_row[answer.row]
                 mode, prompt = self._as_asked(answer, case)
             except InputError as error:
                 raise answer.error(str(error)) from None
-            key = (answer.model, mode.hash, prompt is not None)
+            # A row without its prompt must not part from the others of its file.
+            recorded = self._importer.has_prompts if is_foreign(mode) else prompt is not None
+            key = (answer.model, mode.hash, recorded)
+            if not prompt and answer.row is not None and (words := self._reworded.get(answer.row)):
+                prompt = Request.of(words)
             if key not in self._arms:
-                self._arms[key] = Arm(model=storable(answer.model), mode=mode, prompt_recorded=key[2])
+                self._arms[key] = Arm(model=storable(answer.model), mode=mode, prompt_recorded=recorded)
             if answer.reply:
                 cleaned = answer._replace(reply=clean_reply(answer.reply, self._redact))
             else:

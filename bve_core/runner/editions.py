@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from bve_core.errors import InputError
-from bve_core.records import Case, Corpus, CorpusInfo, Run, content_hash
+from bve_core.records import Case, Corpus, CorpusInfo, content_hash
 from bve_core.registry import load_corpus, procedure_for
 from bve_core.runner.rescore import rescore
 from bve_core.store.database import Database
@@ -35,18 +35,17 @@ def named_apart(corpus: Corpus, source: Path, results: Results) -> Corpus:
     return Corpus(info=info.model_copy(update={"name": name}), cases=corpus.cases)
 
 
-def follow_table(latest: Run, results: Results, tell: Callable[[str], None]) -> None:
-    """Stored runs take over what was corrected in the table of `latest`, and withdraw what has left it."""
-    info = latest.corpus
+def follow_table(info: CorpusInfo, source: str | None, results: Results, tell: Callable[[str], None]) -> None:
+    """Stored runs take over what was corrected in the table at `source`, and withdraw what has left it."""
     journals = [
         journal
         for journal in results.own_journals()
         if (journal.run.corpus.study, journal.run.corpus.name) == (info.study, info.name)
         and (journal.run.source or journal.run.rerun)
     ]
-    if not (journals and latest.source and Path(latest.source).exists()):
+    if not (journals and source and Path(source).exists()):
         return
-    corpus = load_corpus(info.study, latest.source, AskedRules.of(info))
+    corpus = load_corpus(info.study, source, AskedRules.of(info))
     for journal in journals:
         planned, known = list(_planned(journal)), journal.revisions()
         changes = [

@@ -42,7 +42,7 @@ class Launch:
         check_budget(plan.run, self.budget)
         self.results.check_name_is_free(plan.run.name)
         self.confirm(estimate(plan.run, plan.cases))
-        follow_table(plan.run, self.results, self.observer.on_news)
+        follow_table(plan.run.corpus, plan.run.source, self.results, self.observer.on_news)
         journal = self.results.create(plan.run, plan.lines())
         self.observer.on_news(f"Started {plan.run.name}. {plan.run.obtained}")
         try:

@@ -14,6 +14,7 @@ from rich.table import Table
 
 from bve_core.analysis.arms import planned_text
 from bve_core.errors import InputError
+from bve_core.importers.base import is_foreign
 from bve_core.money import dollars
 from bve_core.providers.access import Access
 from bve_core.records import CorpusInfo, Run
@@ -93,6 +94,8 @@ def finish(journal: Journal, state: RunState) -> None:
     if state.open_count():
         imported = journal.run.delivery == "import"
         command = "bve prompts --run {!r}" if imported else "bve run --name {!r} --resume"
+        if any(is_foreign(arm.mode) for arm in journal.run.arms):
+            command = "import the file again once it has their replies"
         command += "" if imported or _is_configured(journal.run) else " --base-url URL"
         console.print(
             f"{state.open_count():,} trials are not finished. To go on: {command.format(journal.run.name)}"

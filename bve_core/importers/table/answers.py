@@ -41,6 +41,7 @@ class AnswerTable(Importer):
         self._prompt = of.get("prompt")
         if not self._prompt and (self._cases.has_examples or (self._own and rows.roles.inputs == ["input"])):
             self._prompt = rows.roles.inputs[0]
+        self.has_prompts = self._prompt is not None
         used = rows.roles.used | set([_HASH] * self._hashed) | set(harness.COLUMNS if self.origin else ())
         self._unused = [name for name in columns if name not in used]
         self.remarks = list(self._remarks())
@@ -75,7 +76,7 @@ class AnswerTable(Importer):
                     yield harness.harness_answer(answer, written, rows.table.path, line)
                 else:
                     yield from self._with_replies(answer, row)
-            except ValueError as error:
+            except (ValueError, RecursionError) as error:
                 raise answer.error(str(error)) from None
 
     def _with_replies(self, answer: ImportedAnswer, row: Row) -> Iterator[ImportedAnswer]:

@@ -40,6 +40,10 @@ class TableCases:
             key = (case.id or len(this_round), *case.inputs.values(), *case[3:])
             cases.append(distinct.setdefault(key, case))
             this_round.append(number)
+        # The line of a failed call may hold no more than an id that another line has too.
+        if lacking := {case.id for case in cases if case.id and not case.expected}:
+            whole_cases = {case.id: case for case in cases if case.id in lacking and case.expected}
+            cases = [case if case.expected else whole_cases.get(case.id, case) for case in cases]
         own = OwnCases(str(rows.table.path), corpus, (), cases, rounds)
         if "id" not in rows.roles.of and self.has_questions:
             self._refuse_pooling(own)
@@ -100,7 +104,8 @@ class TableCases:
         distinct = sum(len({questions[row] for row in rows}) for rows in own.rounds.values())
         if len(questions) < 1.8 * distinct:
             return
-        for name in (name for name in table.columns if name not in self._rows.roles.used):
+        understood = self._rows.roles.used - {self._rows.roles.of.get("prompt")}
+        for name in (name for name in table.columns if name not in understood):
             values = [hash(cell_text(row.get(name))) for _, row in table.rows]
             apart = sum(len({(questions[row], values[row]) for row in rows}) for rows in own.rounds.values())
             if len(set(values)) <= _MOST_MODES and apart >= 1.8 * distinct:

@@ -1,5 +1,6 @@
 """What each column of a table of answers is for."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -41,6 +42,7 @@ _READINGS = (
     "predicted predicted_answer predicted_label pred",
 )
 _WITH_VERDICT = ("rationale", "confidence", "mechanism", "checks")
+_BACKGROUND = ("context", "passage", "document", "title", "evidence")
 ROLES = ("input", *_USUAL)
 WANTED = "a column of replies, such as `reply` or `output` (for another name, add --map reply=COLUMN)"
 
@@ -77,9 +79,13 @@ def parse_map(pairs: Iterable[str]) -> dict[str, list[str]]:
     return columns
 
 
+def _names(groups: Iterable[str]) -> list[str]:
+    return " ".join(groups).split()
+
+
 def is_header(names: Sequence[str], told: Told) -> bool:
     mapped = {name for columns in told.columns.values() for name in columns}
-    usual = " ".join((*REPLIES, *_READINGS, *_USUAL["expected"], "verdict error case_id")).split()
+    usual = _names((*REPLIES, *_READINGS, *_USUAL["expected"], "verdict error case_id"))
     return bool(mapped.union(usual).intersection(names))
 
 
@@ -98,13 +104,15 @@ class _Assignment:
         of = self._of
         self._find_answer()
         for role, groups in _USUAL.items():
-            if "verdict" in of or role not in _WITH_VERDICT:
+            if role != "reply" and ("verdict" in of or role not in (*_WITH_VERDICT, "verdict")):
                 self._find(role, self._prompt_names() if role == "prompt" else groups)
         if "verdict" not in of:
             self._find("thinking", ["reasoning"])
-        if "question" in self._table.columns:
+        if {"question", "problem", "input", "prompt"} & set(self._table.columns):
             self._find("category", ["subject"])
         inputs = self._inputs if "input" in self._told.columns else self._usual_inputs()
+        if self._prompt_is_question(inputs):
+            inputs.append(of.pop("prompt"))
         return Roles(of, inputs, [] if "options" in {*of, *self._told.columns} else self._option_columns())
 
     def _check_map(self) -> None:
@@ -119,24 +127,37 @@ class _Assignment:
                 raise self._error(f"--map gives {self._of[role]!r} the role {role} and another")
 
     def _find_answer(self) -> None:
-        of, free = self._of, self._free()
+        of = self._of
         if "verdict" not in of:
             self._find("reply", REPLIES)
+        if of.get("reply") == "output" and "reply" not in self._told.columns:
+            self._check_output_is_reply()
         # Beside a raw reply of another name, `verdict` is often a grader's.
-        if of.get("reply") in (None, "reply", "raw_response") or "case_id" in free:
+        if of.get("reply") in (None, "reply", "raw_response") or "case_id" in self._free():
             self._find("verdict", _USUAL["verdict"])
         if not {"reply", "verdict"} & of.keys():
-            others = " ".join(_USUAL["expected"]).replace(" answer answers", "").split()
-            truth_elsewhere = self._told.cases_named or "expected" in of or set(others) & set(free)
-            role = "verdict" if {"rationale", "reasoning", "confidence"} & set(free) else "reply"
-            self._find(role, [*_READINGS, *["answer"] * bool(truth_elsewhere)])
-        if not {"reply", "verdict"} & of.keys() and free != ["error"] and not self._only_errors():
+            role = "verdict" if {"rationale", "reasoning", "confidence"} & set(self._free()) else "reply"
+            self._find(role, [*_READINGS, *["answer"] * self._answer_is_the_models()])
+        if not ({"reply", "verdict"} & of.keys() or all(row.get("error") for _, row in self._table.rows)):
             raise self._error(f"needs {WANTED}; it has: {', '.join(self._table.columns)}")
-        if "verdict" not in of:
-            self._told = self._told._replace(columns={"verdict": (), **self._told.columns})
 
-    def _only_errors(self) -> bool:
-        return all(row.get("error") for _, row in self._table.rows)
+    def _check_output_is_reply(self) -> None:
+        """Instruction data sets call the right answer `output`."""
+        rival = next((name for name in _names(_READINGS) if name in self._free()), None)
+        if rival and "expected" not in self._of and not set(_names(_USUAL["expected"])) & set(self._free()):
+            advice = "add --map expected=output, or --map reply=output"
+            raise self._error(f"beside {rival!r}, 'output' could be the reply or the right answer; {advice}")
+
+    def _answer_is_the_models(self) -> bool:
+        """Only where the right answer is elsewhere, and no column of another name could hold the replies."""
+        others = set(self._free()) - {"answer"}
+        elsewhere = (
+            self._told.cases_named or "expected" in self._of or others & set(_names(_USUAL["expected"]))
+        )
+        unknown = others - {*INPUTS.split(), *_names(sum(_USUAL.values(), ())), "prompt_hash"}
+        top = [row for _, row in islice(self._table.rows, 20)]
+        is_text = (re.search(r"[^\W\d]", cell_text(row.get(name))) for name in unknown for row in top)
+        return bool(elsewhere) and not any(is_text)
 
     def _find(self, role: str, groups: Iterable[str]) -> None:
         if role in self._of or role in self._told.columns:
@@ -152,11 +173,11 @@ class _Assignment:
                 return
         # A column with nothing in it has its role all the same, where no other takes it.
         if role in ("reply", "verdict", "error"):
-            self._of.update((role, name) for name in " ".join(groups).split()[::-1] if name in free)
+            self._of.update((role, name) for name in _names(groups)[::-1] if name in free)
 
     def _prompt_names(self) -> list[str]:
         """What is the same for every case, such as `n/a` or a template, is not what any of them was asked."""
-        names = [name for name in " ".join(_USUAL["prompt"]).split() if name in self._table.columns]
+        names = [name for name in _names(_USUAL["prompt"]) if name in self._table.columns]
         questions = [name for name in self._inputs or self._usual_inputs() if name not in names]
         return [name for name in names if self._varies(name) or not any(map(self._varies, questions))]
 
@@ -169,6 +190,14 @@ class _Assignment:
             names.remove("input")
             self._of.setdefault("prompt", "input")
         return names
+
+    def _prompt_is_question(self, inputs: list[str]) -> bool:
+        """It is, where the other inputs are only a background that it does not hold."""
+        if self._of.get("prompt") != "prompt" or self._told.columns.keys() & {"input", "prompt"}:
+            return False
+        return bool(inputs) and all(
+            name in _BACKGROUND and not self._holds("prompt", name) for name in inputs
+        )
 
     def _option_columns(self) -> list[str]:
         free = self._free()
@@ -203,5 +232,5 @@ class _Assignment:
 
 def stated_above(about: Mapping[str, object], role: str) -> str | None:
     """A model or mode that the object around the rows names."""
-    values = (about.get(name) for name in " ".join(_USUAL[role]).split())
+    values = (about.get(name) for name in _names(_USUAL[role]))
     return next((value.strip() for value in values if isinstance(value, str) and value.strip()), None)

@@ -7,7 +7,7 @@ from pathlib import Path
 from bve_core.errors import InputError
 from bve_core.inputs.column_names import column_name
 from bve_core.inputs.ids import numbered_id
-from bve_core.inputs.tables import TABLE_SUFFIXES, read_table
+from bve_core.inputs.tables import ALSO_TABLES, TABLE_SUFFIXES, read_table
 from bve_core.records import Corpus
 from bve_core.studies.tasks.cases import build_corpus
 from bve_core.studies.tasks.columns import assign, expected_names
@@ -38,14 +38,20 @@ def read_own(path: Path, asked: AskedRules) -> Corpus:
 def tables_in(folder: Path) -> list[Path]:
     """The tables that the folder marks as cases; answers and exports may lie beside them."""
     tables = _tables(folder)
-    marked = [path for path in tables if path.stem == USUAL_STEM or path.with_suffix(".toml").exists()]
+    marked = [path for path in tables if _is_marked(path)]
     return marked or (tables if (folder / TASK_FILE).exists() else [])
 
 
 def _tables(folder: Path) -> list[Path]:
     # An open workbook has a lock file beside it, named ~$NAME.xlsx.
-    files = (path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
-    return sorted(path for path in files if path.suffix.lower() in TABLE_SUFFIXES)
+    files = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
+    tables = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES]
+    others = [path for path in files if path.suffix.lower() in ALSO_TABLES and _is_marked(path)]
+    return tables if any(map(_is_marked, tables)) else tables + others
+
+
+def _is_marked(path: Path) -> bool:
+    return path.stem == USUAL_STEM or path.with_suffix(".toml").exists()
 
 
 def _only(tables: Sequence[Path], named: Path) -> Path:

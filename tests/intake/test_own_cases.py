@@ -1,0 +1,102 @@
+import pytest
+
+from bve_core.store.database import Database
+from support.corpus import write_lines
+from support.tables import numbered, scores, stored, sums
+
+
+@pytest.fixture
+def take(bve, tmp_path):
+    def run(mode, rows, *flags, code=0):
+        path = write_lines(tmp_path / f"{mode}.jsonl", rows)
+        return bve("import", path, "--corpus", "c", "--model", "m", "--mode", mode, *flags, code=code).err
+
+    return run
+
+
+@pytest.fixture
+def paired(bve):
+    def read():
+        [row] = bve("compare", "--a", "a", "--b", "b", "--json").json()
+        return row["n"], row["fixed"], row["broken"], row["left_out"]
+
+    return read
+
+
+def reworded(rows):
+    return [row | {"question": f"Think. {row['question']}"} for row in rows]
+
+
+FIRST, SECOND = sums("++--+-"), sums("+-+++-")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (FIRST, reworded(SECOND)),
+        (FIRST, SECOND[::-1]),
+        (numbered(FIRST), reworded(numbered(SECOND))[::-1]),
+        (numbered(FIRST), numbered(SECOND[::-1])),
+        (numbered(FIRST), SECOND[::-1]),
+        (FIRST, numbered(reworded(SECOND))),
+    ],
+)
+def test_rows_pair_by_id_question_or_place(take, paired, first, second):
+    take("a", first)
+    take("b", second)
+    assert paired() == (6, 2, 1, 0)
+
+
+def test_modes_in_one_file_pair_too(bve, tmp_path, paired):
+    rows = [row | {"mode": "a"} for row in FIRST] + [row | {"mode": "b"} for row in reworded(SECOND)]
+    bve("import", write_lines(tmp_path / "t.jsonl", rows))
+    assert paired() == (6, 2, 1, 0)
+    assert sum("Think." in row["request"] for row in Database().rows("SELECT request FROM prompts")) == 6
+
+
+def test_an_inserted_row_shifts_no_other(take, paired):
+    take("a", FIRST)
+    take("b", [{"question": "What is 0 * 5?", "target": 0, "output": "0"}, *SECOND])
+    assert paired() == (6, 2, 1, 1)
+
+
+def test_a_question_that_comes_twice_is_two_cases(take, paired):
+    take("a", FIRST + FIRST[:1])
+    take("b", SECOND + FIRST[:1])
+    assert paired() == (7, 2, 1, 0)
+
+
+def test_each_file_keeps_its_own_expected_answer(take, paired, bve):
+    take("a", numbered(FIRST))
+    second = numbered(SECOND)
+    second[5]["target"] = -1
+    assert "not paired: 5." in take("b", second)
+    assert scores(bve) == {("m", "a"): (3, 6), ("m", "b"): (5, 6)}
+    assert paired() == (5, 2, 1, 2)
+
+
+def test_other_cases_are_refused_even_where_most_agree_by_chance(take):
+    def mail(word, spam):
+        return [{"text": f"{word} {n}", "label": n in spam, "output": "false"} for n in range(60)]
+
+    take("a", mail("Offer", {1, 2, 3, 4}))
+    assert "not the corpus's cases: 8 of 60" in take("b", mail("Lunch", {11, 12, 13, 14}), code=2)
+
+
+def test_a_later_file_is_read_as_its_corpus_is(take):
+    pets = [
+        {"id": n, "text": f"Pet {n}", "label": x, "output": "cat"} for n, x in enumerate(["cat", "dog"] * 3)
+    ]
+    take("a", pets)
+    take("b", pets[1:2])
+    take("c", [pets[0] | {"id": 9, "text": "Another", "label": "fish", "output": "fish"}])
+    assert {("b", "cat", False), ("c", "fish", True)} < set(stored("mode, verdict, correct"))
+
+
+def test_rows_find_their_cases_in_a_table(bve, tmp_path):
+    table = tmp_path / "sums.csv"
+    table.write_text("question,answer\n" + "".join(f"{r['question']},{r['target']}\n" for r in FIRST))
+    rows = [*SECOND[:0:-1], SECOND[0] | {"target": 1}]
+    said = bve("import", write_lines(tmp_path / "t.jsonl", rows), "--cases", table, "--model", "m").err
+    assert "whose own are used: case-00001." in said
+    assert scores(bve) == {("m", "default"): (4, 6)}
