@@ -261,17 +261,16 @@ def _significance(
         if comparison.survives_holm:
             return "The difference is significant, and survives Holm."
         return "The difference is significant on its own, but does not survive Holm."
-    power = f"({stats.POWER:.0%} power)"
-    target = "a difference of this size"
+    target = f"a difference of this size ({stats.POWER:.0%} power)"
     if not (needed := stats.cases_needed(paired) if paired.difference else None):
-        target = f"a difference of {threshold * 100:g} points"
+        target = f"a difference of {threshold * 100:g} points (at least {stats.POWER:.0%} power)"
         needed = stats.cases_needed(paired, threshold)
         if needed and needed <= comparison.n:
-            return f"No difference shows, with enough {wording.unit}s to detect {target} {power}."
+            return f"No difference shows, with enough {wording.unit}s to detect {target}."
     if not needed:
         return "The data can't tell."
     more = counted(max(needed, comparison.n + 1), wording.unit)
-    return f"The data can't tell: about {more} would detect {target} {power}."
+    return f"The data can't tell: about {more} would detect {target}."
 
 
 def _disagreement(comparison: Comparison) -> str:
