@@ -4,6 +4,8 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -43,3 +45,21 @@ def test_examples_run(page, tmp_path, monkeypatch, bve, server):
     rows = json.loads(bve("report", "--json").out)
     assert rows
     assert all(row["answered"] for row in rows)
+
+
+def test_the_bbh_page_gives_its_table(tmp_path, bve, shared):
+    page = (TESTS.parent / "docs" / "bbh.md").read_text()
+    for file in (shared / "published" / "bbh").glob("*/*.json"):
+        folder = tmp_path / "BIG-Bench-Hard/code-davinci-002-outputs" / f"code-davinci-002-{file.parent.name}"
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, folder / f"{file.stem}_few_shot_template_0-255000.json")
+    _, (_, _, script) = BLOCK.findall(page)
+    expanded = subprocess.check_output(["sh", "-c", f'bve() {{ echo "$@"; }}\n{script}'], text=True)
+    with chdir(tmp_path):
+        for command in expanded.splitlines():
+            bve(*command.split())
+    rows = bve("compare", "--a", "direct", "--b", "cot", "--json").json()
+    assert len(rows) == 5
+    for row in rows:
+        figures = f"| {row['n']} | {100 * row['mean_a']:.1f} | {100 * row['mean_b']:.1f} |"
+        assert re.search(rf"`{row['corpus']}` \| \w+ {re.escape(figures)}", page)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from bve_core.errors import InputError
 from bve_core.inputs.column_names import column_name
@@ -50,22 +50,28 @@ def list_of_rows(found: Outline, is_header: HeaderTest, path: Path) -> str | Non
     return next(iter(fitting if fitting or is_header(list(found.values)) else found.lists), None)
 
 
-def json_rows(file: IO[bytes], path: Path, under: str | None) -> Iterator[tuple[int, Json]]:
+def json_rows(
+    file: IO[bytes], path: Path, under: str | None, strays: list[int] | None
+) -> Iterator[tuple[int, Json]]:
+    """A bare text in the list is an error, unless its line can be noted in `strays`."""
     with as_text(file, path) as text:
         stream = JsonStream(text, path)
-        for line, written in stream.objects() if under is None else _listed(stream, under):
-            row = {column_name(name): value for name, value in written.items()}
+        for line, written in stream.rows() if under is None else _listed(stream, under):
+            if isinstance(written, str) and strays is not None:
+                strays.append(line)
+                continue
+            row = {column_name(name): value for name, value in stream.checked(line, written).items()}
             if len(row) < len(written):
                 raise InputError.at(path, line, "two keys differ only in letter case or spacing")
             if any(value not in (None, "") for value in row.values()):
                 yield line, row
 
 
-def _listed(stream: JsonStream, under: str) -> Iterator[tuple[int, Json]]:
+def _listed(stream: JsonStream, under: str) -> Iterator[tuple[int, Any]]:
     for key in stream.keys():  # noqa: SIM118
         if stream.peek() != "[":
             stream.value()
             continue
         for line, item in stream.items():
             if key == under:
-                yield line, stream.checked(line, item)
+                yield line, item

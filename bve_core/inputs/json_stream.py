@@ -26,10 +26,15 @@ class JsonStream:
         self._text, self._at, self._line, self._column = "", 0, 1, 0
 
     def objects(self) -> Iterator[tuple[int, Json]]:
+        return ((line, self.checked(line, value)) for line, value in self.rows())
+
+    def rows(self) -> Iterator[tuple[int, Any]]:
         """Of JSON Lines, or of a list."""
         while opening := self.peek():
-            for line, value in self.items() if opening == "[" else [(self._line, self.value())]:
-                yield line, self.checked(line, value)
+            if opening == "[":
+                yield from self.items()
+            else:
+                yield self._line, self.checked(self._line, self.value())
 
     def checked(self, line: int, value: Any) -> Json:
         if not isinstance(value, dict):

@@ -91,7 +91,12 @@ def table_name(path: Path) -> str:
 
 
 def read_table(
-    path: Path, is_header: HeaderTest, wanted: str, limit_mb: int, sheet: str | None = None
+    path: Path,
+    is_header: HeaderTest,
+    wanted: str,
+    limit_mb: int,
+    sheet: str | None = None,
+    strays: list[int] | None = None,
 ) -> Table:
     """`wanted` says in words what `is_header` looks for."""
     with open_bytes(path, limit_mb) as outer, _unzipped(outer, path, limit_mb) as (file, name):
@@ -106,7 +111,7 @@ def read_table(
             return Table(name, under_header(delimited_rows(file, name, is_header), is_header, wanted, name))
         whole = None if suffix in _JSON_LINES else outline(file, name)
         under = list_of_rows(whole, is_header, name) if whole else None
-        table = Table(name, json_rows(file, name, under), whole.values if whole and under else None)
+        table = Table(name, json_rows(file, name, under, strays), whole.values if whole and under else None)
     if table.rows and not is_header(table.columns):
         line, _ = next(iter(table.rows))
         raise InputError.at(name, line, f"needs {wanted}; its keys are: {', '.join(table.columns[:40])}")

@@ -16,6 +16,8 @@ from bve_core.inputs.files import MEGABYTE
 from bve_core.inputs.headers import HeaderTest, find_header
 from bve_core.inputs.number_formats import formatted
 
+ERROR_VALUES = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
+"""As they arrive in a CSV that was saved from a workbook."""
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 

@@ -15,7 +15,7 @@ from bve_core.store.jsonl import whole_lines
 from bve_core.store.reader import reader_path, recall
 from bve_core.store.results import Results
 
-_CHUNK_BYTES = 8_000_000
+_CHUNK_BYTES = 4_000_000
 _RUN_TABLES = ("runs", "run_arms", "trials", "scores", "calls", "notes", "replacements")
 _SCORE_COLUMNS = (*(name for name in Score.model_fields if name != "detail"), "waiting", "scorer_version")
 

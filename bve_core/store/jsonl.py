@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
+from pydantic_core import PydanticSerializationError
+
 from bve_core.errors import InputError
 from bve_core.records import Record, storable
 
@@ -16,8 +18,12 @@ def now() -> str:
 
 
 def encode(record: Record) -> bytes:
-    text = json.dumps(record.model_dump(exclude_defaults=True), ensure_ascii=False, separators=(",", ":"))
-    return storable(text).encode() + b"\n"
+    try:
+        return record.model_dump_json(exclude_defaults=True).encode() + b"\n"
+    except PydanticSerializationError:
+        # Half a surrogate pair has no UTF-8 form.
+        fields = record.model_dump(exclude_defaults=True)
+        return storable(json.dumps(fields, ensure_ascii=False, separators=(",", ":"))).encode() + b"\n"
 
 
 def whole_lines(path: Path, offset: int = 0) -> Iterator[tuple[int, bytes]]:

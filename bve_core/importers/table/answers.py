@@ -134,6 +134,10 @@ class AnswerTable(Importer):
         yield f"Columns: {self._rows.roles}."
         if self._unused:
             yield f"Not used: {', '.join(self._unused)}."
+        if strays := self._rows.strays:
+            yield f"{len(strays):,} items of the list are bare texts, not rows (first on line {strays[0]})."
+        if self._own and not self._cases.has_questions:
+            yield "No column holds the questions. If one does, add --map input=COLUMN."
         if self._cases.has_examples:
             yield "The prompts open with solved examples, so each case is the question that follows them."
         for role in self._rows.unnamed():

@@ -23,8 +23,8 @@ _WHOLE = re.compile(r"(\d+)\.0+")
 
 def stated(value: Any) -> str:
     """Empty for any of the ways to write that there is nothing."""
-    text = cell_text(value).strip()
-    return "" if text.casefold() in _NOTHING else text
+    text = "" if value is None else cell_text(value).strip()
+    return "" if text[:10].casefold() in _NOTHING else text
 
 
 def whole(text: str) -> str:

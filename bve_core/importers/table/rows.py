@@ -26,7 +26,10 @@ class Row(NamedTuple):
 
 class AnswerRows:
     def __init__(self, path: Path, told: Told) -> None:
-        self.table = table = read_table(path, lambda names: is_header(names, told), WANTED, LIMIT_MB)
+        self.strays: list[int] = []
+        self.table = table = read_table(
+            path, lambda names: is_header(names, told), WANTED, LIMIT_MB, strays=self.strays
+        )
         if not table.rows:
             raise InputError.at(path, None, "holds no answers")
         self.roles = assign(table, told)
@@ -62,7 +65,7 @@ class AnswerRows:
     def _name(self, line: int, written: Json, role: str) -> str:
         name = self._told[role] or self.text(line, written, role) or self._defaults[role]
         if not name and role in self.roles.of:
-            raise ValueError(f"the {role} is empty")
+            raise ValueError(f"the {role} is empty; fill it in, or remove the row if it is a total or a note")
         if name and _NOT_A_NAME.search(name):
             raise ValueError(f"the {role} {name[:60]!r} is too long for a name, or holds control characters")
         return name or UNNAMED[role]

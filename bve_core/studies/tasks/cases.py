@@ -13,6 +13,7 @@ from bve_core.answers.label import find_label, label_key, usual_spellings
 from bve_core.answers.options import lettered, options_in
 from bve_core.errors import InputError
 from bve_core.inputs.ids import natural_order
+from bve_core.inputs.workbooks import ERROR_VALUES
 from bve_core.records import AnswerRules, Case, Corpus, CorpusInfo, Json, KindName
 from bve_core.studies.tasks.task_file import Task
 from bve_core.study import AskedRules, WrittenCase
@@ -64,6 +65,8 @@ def build_corpus(
     """Raises ValueError for a fault of the whole, and InputError for that of one case."""
     kind = asked.kind or task.answer or ("label" if task.labels or task.risky else None)
     rows = [_row(case, may_choose=kind in (None, "choice")) for case in written]
+    if not task.labels and (broken := next((r for r in rows if r.expected in ERROR_VALUES), None)):
+        raise broken.error(f"the expected answer is the spreadsheet error {broken.expected}")
     rows = _with_letters_for_positions(rows)
     rules = AnswerRules(
         kind=kind or _infer(rows, named_as_label, numeric=bool(asked.tolerance or task.tolerance)),

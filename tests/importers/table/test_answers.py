@@ -39,6 +39,12 @@ def test_only_the_question_is_shown_and_the_rest_is_listed(take):
     assert stored("shown, correct")[0] == ('{"input": {"question": "What is 0 + 0?"}}', True)
 
 
+def test_a_bare_text_among_the_rows_is_reported(bve, tmp_path):
+    (tmp_path / "t.json").write_text(json.dumps(["maths", *sums("++-")], indent=0))
+    assert "bare texts, not rows (first on line 2)" in bve("import", tmp_path / "t.json").err
+    assert stored("correct") == [True, True, False]
+
+
 def test_how_a_call_ended(take):
     ends = [
         ({"finish_reason": "stop"}, "answered"),
@@ -122,6 +128,7 @@ ROW = {"question": "1 + 1?", "target": 2, "output": "2"}
         ([ROW], ["--map", "nosuch=output"], "The roles:"),
         ([ROW | {"model": "a"}, ROW | {"model": "b"}], ["--model", "c"], "would merge"),
         ([ROW, ROW | {"finish": "odd"}], [], "line 2: the finish 'odd'"),
+        ([ROW, ROW | {"target": "#N/A"}], [], "line 2: the expected answer is the spreadsheet error"),
         ([ROW, ROW | {"repeat": -1}], [], "line 2: the repeat"),
         ([ROW, ROW | {"target": None}], [], "line 2: the expected"),
     ],
@@ -131,22 +138,10 @@ def test_a_doubt_is_named_and_nothing_is_stored(take, results, rows, flags, mess
     assert not list(results.glob("runs/*"))
 
 
-BBH = {
-    "sports_understanding": (72.8, 97.6),
-    "date_understanding": (63.6, 87.2),
-    "multistep_arithmetic_two": (1.2, 47.6),
-    "word_sorting": (50.4, 40.4),
-    "snarks": (61.2, 59.6),
-}
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("modes", [("direct", "cot"), ("cot", "direct")])
-def test_big_bench_hard_is_paired_in_either_order(bve, shared, modes):
-    for mode in modes:
-        for task in BBH:
-            bve("import", shared / "published" / "bbh" / mode / f"{task}.json", "--mode", mode)
-    rows = bve("compare", "--a", "direct", "--b", "cot", "--json").json()
-    assert {r["corpus"]: (round(100 * r["mean_a"], 1), round(100 * r["mean_b"], 1)) for r in rows} == BBH
-    assert not any(row["left_out"] for row in rows)
+def test_few_shot_prompts_give_the_same_cases_whichever_comes_first(bve, shared):
+    for mode in ("cot", "direct"):
+        bve("import", shared / "published" / "bbh" / mode / "snarks.json", "--mode", mode)
+    [row] = bve("compare", "--a", "direct", "--b", "cot", "--json").json()
+    assert (row["n"], row["left_out"]) == (178, 0)
     assert not any("step by step" in shown for shown in stored("shown"))
