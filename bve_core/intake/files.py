@@ -74,8 +74,8 @@ def import_file(
         source = None if options.corpus else source_name(options.cases)
         if all(run.run.corpus.answers.kind == info.answers.kind for run in earlier):
             follow_table(info, source, results, observer.on_news)
-        new_rules = None if options.rules == NOTHING_ASKED else info.answers
-        overlap = compare_with_earlier(given, earlier, settings, options.decision, new_rules)
+        asked = options.rules != NOTHING_ASKED
+        overlap = compare_with_earlier(given, earlier, settings, options.decision, info, rules_asked=asked)
         del given
         journal = state = None
         if overlap.new:

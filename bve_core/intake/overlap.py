@@ -10,7 +10,7 @@ from bve_core.errors import InputError
 from bve_core.importers.base import INSPECT, is_foreign
 from bve_core.intake.earlier import EarlierRun
 from bve_core.intake.placing import Placed
-from bve_core.records import AnswerRules, Arm, Case, Reply, Settings
+from bve_core.records import Arm, Case, CorpusInfo, Reply, Settings
 
 Decision = Literal["replace", "again"] | None
 Subject = tuple[str, str]
@@ -72,24 +72,29 @@ def compare_with_earlier(
     earlier: Sequence[EarlierRun],
     settings: Settings,
     decision: Decision,
-    new_rules: AnswerRules | None,
+    corpus: CorpusInfo,
+    *,
+    rules_asked: bool,
 ) -> Overlap:
-    """`new_rules` are set where the user gave any: answers that were read by others are then read again."""
+    """Stored answers are read again where the user asks for other rules, or a longer file brings a label."""
     overlap = Overlap()
     left = {subject: dict(slots) for subject, slots in given.items()}
     clashes: dict[Subject, dict[Slot, str]] = defaultdict(dict)
     for run in earlier:
         if run.run.delivery != "import" or run.run.settings.chosen() != settings.chosen():
             continue
-        other_rules = new_rules not in (None, run.run.corpus.answers)
+        other_rules = rules_asked and corpus.answers != run.run.corpus.answers
         for subject, (positions, held) in _held(run, given).items():
             slots = given[subject]
             shared = [slot for slot in held if slot in slots]
             differing = [slot for slot in shared if _other_reply(slots[slot], held[slot])]
-            if decision == "replace" or (other_rules and not differing and len(shared) == len(held)):
+            other_cases = any(slots[slot].case.hash != held[slot].case_hash for slot in shared)
+            new_label = corpus.labels != run.run.corpus.labels and len(slots) > len(held) and not other_cases
+            read_again = (other_rules or new_label) and not differing and len(shared) == len(held)
+            if decision == "replace" or read_again:
                 overlap.replaces += [(run.run.id, position) for position in positions]
                 overlap.replaced_trials += len(held)
-            elif differing or other_rules or any(slots[s].case.hash != held[s].case_hash for s in shared):
+            elif differing or other_rules or other_cases:
                 # Dropping what a second run happened to repeat would leave only what changed.
                 clashes[subject].update(dict.fromkeys(differing + shared, run.run.name))
             elif shared:

@@ -76,6 +76,14 @@ def test_another_kind_pairs_once_both_files_have_it(take, bve):
     assert [row["n"] for row in bve("compare", "--json").json()] == [3]
 
 
+def test_a_longer_file_that_brings_a_label_is_still_one_row(take, bve):
+    pets = ["cat", "dog"] * 3 + ["fish"]
+    rows = [{"text": f"Pet {n}", "label": pet, "output": pet} for n, pet in enumerate(pets)]
+    take(rows[:6])
+    take(rows)
+    assert scores(bve) == {("m", "default"): (7, 7)}
+
+
 def test_other_rules_for_part_of_an_import_are_refused(take):
     rows = numbered(sums("+++"))
     take(rows)

@@ -103,4 +103,4 @@ def test_an_edited_case_does_not_pair_with_its_old_self(bve, corpus, tmp_path):
     bve(
         "import", write_lines(tmp_path / "b.jsonl", answer_lines(["ship"] * 3, mode="sgr")), "--cases", corpus
     )
-    assert [(row["n"], row["left_out"]) for row in bve("compare", "--json").json()] == [(2, 2)]
+    assert [(row["n"], row["left_out"]) for row in bve("compare", "--json").json()] == [(2, 1)]
