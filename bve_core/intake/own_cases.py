@@ -38,7 +38,8 @@ def pair_with_stored(
     try:
         info, of_row = _as_cases(own, ids, study, asked, stored)
     except InputError as error:
-        if stored is None:
+        is_about_a_row = str(error).startswith(f"{own.file}, ")
+        if stored is None or not is_about_a_row:
             raise
         hint = f"The corpus {own.corpus!r} is already stored, with {asked.kind} answers."
         raise InputError(f"{error}. {hint} If this is another, name it with --corpus.") from None
