@@ -11,7 +11,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bve_core.analysis import compare as comparing
-from bve_core.analysis.filters import Filters, check_values, damage, select
+from bve_core.analysis.filters import Filters, damage, select, unmatched
 from bve_core.analysis.trial_records import trial_batches
 from bve_core.analysis.trials import TrialQuery
 from bve_core.errors import InputError
@@ -188,7 +188,8 @@ def _chart(kind: str, db: Database, filters: Filters, a: str | None, b: str | No
 
 
 def _comparisons(db: Database, filters: Filters, a: str | None, b: str | None) -> list[comparing.Comparison]:
-    check_values(db, filters.but(modes=tuple(filter(None, (a, b)))))
+    if problem := unmatched(db, filters.but(modes=tuple(filter(None, (a, b))) or filters.modes)):
+        raise InputError(problem)
     if compared := comparing.compare_modes(db, filters, a, b):
         return compared
     raise InputError("Nothing to compare: no selected model has two modes with the same cases and settings.")
@@ -206,7 +207,7 @@ def _select(
     db = Database()
     corpora, models, modes, categories, runs = map(_names, (corpus, model, mode, category, run))
     filters = select(db, study, corpora, models, modes, categories, runs, examples)
-    for problem in damage(db):
+    for problem in filter(None, (unmatched(db, filters), *damage(db))):
         _warn(problem)
     return db, filters
 

@@ -24,7 +24,7 @@ def test_examples_run(page, tmp_path, monkeypatch, bve, server):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "test-key")
     monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url())
-    server.script = lambda request: answer(re.search(r"^- (\w+)", request.prompt, re.MULTILINE)[1])
+    server.script = lambda request: answer([*re.findall(r"^- (\w+)", request.prompt, re.MULTILINE), "7"][0])
     write_corpus(tmp_path / "ab-cases", ["ship", "no_ship"])
     shutil.copy(TESTS / "fixtures" / "inspect" / "reviews_match.eval", "plain.eval")
     shutil.copy(TESTS / "fixtures" / "inspect" / "reviews_includes.eval", "reasoned.eval")

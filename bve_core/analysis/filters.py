@@ -123,7 +123,7 @@ def select(
         if not found:
             raise InputError(f"The {study} study has no run named {run!r}.")
         run_ids += found
-    filters = Filters(
+    return Filters(
         study,
         tuple(corpora),
         tuple(models),
@@ -132,18 +132,13 @@ def select(
         runs=tuple(run_ids),
         examples=examples,
     )
-    check_values(db, filters)
-    where, parameters = filters.where()
-    narrowed = corpora or models or modes or categories
-    if narrowed and not db.rows(f"SELECT 1 FROM trials WHERE {where} LIMIT 1", parameters):
-        raise InputError(f"No trial that counts matches all of the filters ({describe(db, filters)}).")
-    return filters
 
 
-def check_values(db: Database, filters: Filters) -> None:
-    """Refuses a value that no trial has, which would otherwise pass for an empty result."""
-    for field, column in _COLUMNS.items():
-        for value in getattr(filters, field) if field not in ("runs", "arms") else ():
+def unmatched(db: Database, filters: Filters) -> str | None:
+    """Names a value that no trial has, or filters that none has together."""
+    named = {field: getattr(filters, field) for field in _COLUMNS if field not in ("runs", "arms")}
+    for field, values in named.items():
+        for value in values:
             if value not in (known := choices(db, filters)[field]):
                 nearest = get_close_matches(value, known, _MOST_OFFERED, cutoff=0)
                 more = f" and {len(known) - len(nearest):,} more" * (len(known) > len(nearest))
@@ -151,4 +146,8 @@ def check_values(db: Database, filters: Filters) -> None:
                 offer += " For the shipped examples, add --examples." * (
                     has_both_views(db) and not filters.examples
                 )
-                raise InputError(f"The {filters.study} study has no {column} named {value!r}.{offer}")
+                return f"The {filters.study} study has no {_COLUMNS[field]} named {value!r}.{offer}"
+    where, parameters = filters.where()
+    if any(named.values()) and not db.rows(f"SELECT 1 FROM trials WHERE {where} LIMIT 1", parameters):
+        return f"No trial that counts matches all of the filters ({describe(db, filters)})."
+    return None

@@ -30,7 +30,7 @@ def report(
     from bve_core.reporting.summary import report as build_report
     from bve_core.reporting.summary import summary_rows
 
-    db, filters = options.open_results(study, corpus, model, mode, trap, run, examples)
+    db, filters = options.open_results(study, corpus, model, mode, trap, run, examples, may_be_empty=True)
     if as_json:
         typer.echo(json.dumps(build_report(db, filters), indent=2))
     elif rows := summary_rows(db, filters):
@@ -70,7 +70,7 @@ def compare(
     """Compare two modes of each model, case by case."""
     from bve_core.analysis.compare import as_json as comparison_json
     from bve_core.analysis.compare import mode_comparisons, with_holm
-    from bve_core.analysis.filters import check_values, select
+    from bve_core.analysis.filters import select, unmatched
     from bve_core.analysis.sides import run_comparisons
 
     if against and (a or b):
@@ -82,7 +82,6 @@ def compare(
             raise InputError(f"Several runs are named {against!r}. Give one's id: {', '.join(baseline)}.")
         attempted = run_comparisons(db, filters, baseline[0])
     else:
-        check_values(db, filters.but(modes=tuple(filter(None, (a, b)))))
         attempted = mode_comparisons(db, filters, a, b)
     tested = with_holm(attempted)
     if as_json:
@@ -98,7 +97,9 @@ def compare(
             f"Nothing to compare for {name}: it takes {need}." for name in names or () if name not in compared
         ]
     if not attempted and not gaps:
+        unknown = unmatched(db, filters.but(modes=tuple(filter(None, (a, b)))))
         gaps = [f"Nothing to compare: no model has {need}" + " among those asked for" * bool(a or b) + "."]
+        gaps += filter(None, [unknown])
     for gap in gaps:
         typer.echo(gap, err=True)
     if fail_on_regression:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from bve_core.errors import InputError
 from bve_core.registry import STUDIES
 
 if TYPE_CHECKING:
@@ -99,12 +100,16 @@ def open_results(
     traps: list[str] | None,
     runs: list[str] | None,
     examples: bool = False,
+    *,
+    may_be_empty: bool = False,
 ) -> tuple["Database", "Filters"]:
-    from bve_core.analysis.filters import damage, select
+    from bve_core.analysis.filters import damage, select, unmatched
     from bve_core.store.database import Database
 
     db = Database()
     filters = select(db, study, corpora or (), models or (), modes or (), traps or (), runs or (), examples)
-    for warning in damage(db):
+    if (problem := unmatched(db, filters)) and not may_be_empty:
+        raise InputError(problem)
+    for warning in filter(None, (problem, *damage(db))):
         typer.echo(f"Warning: {warning}", err=True)
     return db, filters

@@ -96,7 +96,7 @@ def test_a_failed_run_is_finished_by_the_same_command(judge, server, results, qu
 
 
 def test_bad_requests_make_no_call(judge, server, bve):
-    assert "No stored answer" in judge("--subject", "nobody", code=2).err
+    assert "no model named 'nobody'" in judge("--subject", "nobody", code=2).err
     assert "rule cannot" in judge(model="rule/threshold", code=2).err
     priced = ("--model", "anthropic/claude-haiku-5-5", "--base-url", server.url())
     assert "--yes" in bve("judge", *priced, code=2).err
