@@ -37,7 +37,9 @@ def test_the_wheel_runs_outside_the_checkout_and_shows_its_examples(installed, t
 
     python("-m", "bve_core.cli", "run", "--model", "rule/threshold", "--mode", "free")
     report = python("-m", "bve_core.cli", "report")
-    assert "100 planned = 100 answered" in report and "offline/claude" in report
+    assert "100 planned = 100 answered" in report
+    assert "offline/claude" in python("-m", "bve_core.cli", "report", "--examples")
+    assert not [path for path in installed.rglob("*") if path.name.startswith(("solver", "writer-"))]
     script = """
 from streamlit.testing.v1 import AppTest
 from bve_core.config import APP_ROOT

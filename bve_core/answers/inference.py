@@ -51,7 +51,7 @@ def _as_numbers(written: Counter[str]) -> Counter[str] | None:
     if any(len(named) > 1 for named in units.values()) and 2 * len(units) > len(numbers):
         return None
     slips = written.total() - numbers.total()
-    return numbers if not slips or (len(numbers) > _MOST_GRADES and slips <= written.total() / 50) else None
+    return numbers if not slips or slips <= written.total() / 4 else None
 
 
 def _are_classes(numbers: Counter[str], named_as_label: bool) -> bool:

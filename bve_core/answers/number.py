@@ -62,7 +62,9 @@ class NumberKind(AnswerKind):
         self._amount, self._relative = read_tolerance(tolerance or "0")
 
     def canonical(self, written: str) -> str | None:
-        found = self.whole(_SOLUTION_ENDS.split(written)[-1].strip())
+        cell = _SOLUTION_ENDS.split(written)[-1].strip()
+        # Ledgers write the minus last, and elsewhere that is a range or a grade.
+        found = None if cell.endswith(("-", "−", "+")) else self.whole(cell)
         return found.verdict if found else None
 
     def equal(self, given: str, expected: str) -> bool:

@@ -4,7 +4,6 @@ import pytest
 
 from bve_core import api, config
 from bve_core.analysis.filters import Filters
-from bve_core.errors import InputError
 from bve_core.reporting import compare
 from bve_core.store.database import Database
 from bve_core.store.results import Results
@@ -107,13 +106,14 @@ def test_replies_without_an_answer_do_not_pass_the_gate(bve, bench):
 def test_a_filter_that_matches_nothing_is_named(bve, bench, tmp_path):
     bench.add("one", free="++", sgr="++")
     bench.add("two", "other", free="++")
-    for command in (["report"], ["compare"], ["export", tmp_path / "out"]):
-        assert "no category named 'nosuch'" in bve(*command, "--trap", "nosuch", code=2).err
-    assert "no mode named 'sg'. It has sgr, free." in bve("compare", "--b", "sg", code=2).err
-    assert "(model: other; mode: sgr)" in bve("report", "--model", "other", "--mode", "sgr", code=2).err
-    for function in (api.report, api.compare, api.trials):
-        with pytest.raises(InputError, match="no category named 'nosuch'"):
-            function(category="nosuch")
+    for command, code in ((["report"], 0), (["compare"], 2), (["export", tmp_path / "out"], 2)):
+        assert "no category named 'nosuch'" in bve(*command, "--trap", "nosuch", code=code).err
+    assert "no mode named 'sg'. It has sgr, free." in bve("compare", "--b", "sg").err
+    outcome = bve("report", "--json", "--model", "other", "--mode", "sgr")
+    assert outcome.json() == [] and "(model: other; mode: sgr)" in outcome.err
+    for function in (api.report, api.trials):
+        with pytest.warns(UserWarning, match="no category named 'nosuch'"):
+            assert function(category="nosuch").empty
 
 
 def test_runs_are_compared_against_a_baseline(bve, bench):

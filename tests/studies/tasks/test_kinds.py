@@ -167,10 +167,12 @@ def test_a_slip_of_the_hand_does_not_become_a_label(tmp_path, bve, odd, refused)
     bve(*flags)
 
 
-def test_a_cell_that_is_not_of_the_kind_names_its_line(tmp_path, bve):
-    path = table(tmp_path / "t.csv", ["question", "answer"], [["One?", "1"], ["Two?", "a pair"]])
-    flags = ["--model", "rule/always-0", "--mode", "direct", "--answer", "number"]
-    assert "t.csv, line 3: the expected answer 'a pair'" in bve("run", "--cases", path, *flags, code=2).err
+@pytest.mark.parametrize("cell", ["n/a", "3,5", "6-"])
+def test_a_cell_that_is_not_of_the_kind_names_its_line(tmp_path, bve, cell):
+    rows = [[f"Q{n}?", written] for n, written in enumerate(["12", cell, "40", "7.5"])]
+    path = table(tmp_path / "t.csv", ["question", "answer"], rows)
+    flags = ["--model", "rule/always-0", "--mode", "direct"]
+    assert f"t.csv, line 3: the expected answer '{cell}'" in bve("run", "--cases", path, *flags, code=2).err
 
 
 @pytest.mark.parametrize(("kind", "right"), [("choice", 4), ("number", 0)])
