@@ -9,6 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from bve_core.answers.sentences import line_end
+from bve_core.records import Json
 
 _MARK = re.compile(r"(?<!\S)\*{0,2}(?:\(([A-Za-z])\)|([A-Za-z])([.):]))\*{0,2}(?!\S)")
 _SECOND_LINE = re.compile(r"[\s*-]{1,12}\(?[Bb][.):]")
@@ -127,3 +128,7 @@ def _from_a(texts: Iterable[str]) -> dict[str, str]:
     if len(listed) > len(ascii_uppercase):
         raise ValueError(f"there are {len(listed)} options, and only 26 letters")
     return dict(zip(ascii_uppercase, listed, strict=False))
+
+
+def options_of(shown: Json) -> dict[str, str]:
+    return shown.get("options") or options_in("\n".join(shown["input"].values()))

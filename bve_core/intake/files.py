@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bve_core.answers.inference import infer_kind
+from bve_core.answers.label import find_label
 from bve_core.errors import InputError
 from bve_core.importers import open_file
 from bve_core.importers.base import Importer, OwnCases, Told
@@ -120,6 +122,11 @@ def _cases(importer: Importer, results: Results, options: ImportOptions, observe
 def _rules(asked: AskedRules, own: OwnCases, stored: CorpusInfo, *, keep_kind: bool) -> AskedRules:
     rules = stored.answers
     implied: KindName | None = "label" if own.labels else "number" if asked.tolerance else None
+    if keep_kind and rules.kind == "label" and not (asked.kind or implied):
+        # A few first rows, such as 0 and 1, can pass for labels.
+        expected = [case.expected for case in own.cases]
+        if not all(find_label(cell, stored.labels.names) for cell in set(expected)):
+            keep_kind = infer_kind(expected, [{}] * len(expected)) != "number"
     kind = asked.kind or implied or (rules.kind if keep_kind else None)
     tolerance = rules.tolerance if asked.tolerance is None and kind in ("number", None) else asked.tolerance
     return AskedRules(kind, tolerance, rules.extract if asked.extract is None else asked.extract)

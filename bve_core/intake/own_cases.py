@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bve_core.answers.label import find_label, usual_spellings
+from bve_core.answers.options import options_of
 from bve_core.errors import InputError
 from bve_core.importers.base import OwnCases
 from bve_core.intake.agreement import Pair, check_agreement, differing_ids
@@ -43,7 +44,9 @@ def pair_with_stored(
             raise
         hint = f"The corpus {own.corpus!r} is already stored, with {asked.kind} answers."
         raise InputError(f"{error}. {hint} If this is another, name it with --corpus.") from None
+    as_written = list(of_row) if info.answers.kind == "choice" else of_row
     versions, seen_ids = _adopt(of_row, alike)
+    shuffled = []
     differing: list[Pair] = []
     reworded = {}
     for rows in own.rounds.values():
@@ -55,13 +58,22 @@ def pair_with_stored(
             if ids[row] in seen_ids and not same_question[row]:
                 reworded[row] = "\n\n".join([*own.cases[row].inputs.values(), own.cases[row].options]).strip()
             of_row[row] = versions.setdefault(_version(of_row[row]), of_row[row])
+            if _is_shuffled(as_written[row], of_row[row]):
+                of_row[row] = as_written[row]
+                shuffled.append(Pair(of_row[row], agrees=False, same_question=True))
             seen_ids.add(ids[row])
     if differing:
         warn(
             "These cases had another expected answer before. Each side keeps its own, and they are not "
             f"paired: {differing_ids(differing)}."
         )
-    return RowCases(Corpus(info=info, cases=tuple(versions.values())), of_row, reworded)
+    if shuffled:
+        warn(
+            "These cases had their options in another order before, and are not paired: "
+            f"{differing_ids(shuffled)}."
+        )
+    cases = (*versions.values(), *(pair.case for pair in shuffled))
+    return RowCases(Corpus(info=info, cases=cases), of_row, reworded)
 
 
 def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> RowCases:
@@ -88,6 +100,12 @@ def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> Ro
             Pair(case, case.expected == mine.expected, known.has_question(case.id, written_question(row)))
             for case, mine, row in zip(of_row, written, own.cases, strict=True)
         ]
+        if moved := next(
+            (mine for mine, case in zip(written, of_row, strict=True) if _is_shuffled(mine, case)), None
+        ):
+            raise InputError.at(
+                own.file, None, f"the options of {moved.id} are in another order than in --cases"
+            )
         check_agreement(pairs, own.file, "Check --cases, or leave the column out with --map expected=.")
         if ids := differing_ids(pairs):
             warn(f"The file expects other answers than --cases, whose own are used: {ids}.")
@@ -97,6 +115,15 @@ def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> Ro
 def _version(case: Case) -> _Version:
     accepted = case.truth.get("accepted")
     return case.id, "\n".join(sorted(accepted)) if accepted else case.expected
+
+
+def _is_shuffled(own: Case, stored: Case) -> bool:
+    """Its right option's text has another letter in the stored case, so letters do not carry over."""
+    if own is stored or not own.expected:
+        return False
+    mine, theirs = (options_of(case.shown) for case in (own, stored))
+    right = mine.get(own.expected)
+    return right in theirs.values() and theirs.get(own.expected) != right
 
 
 def _adopt(of_row: list[Case], earlier: Sequence[EarlierRun]) -> tuple[dict[_Version, Case], set[str]]:

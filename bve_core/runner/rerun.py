@@ -7,6 +7,7 @@ from itertools import chain
 
 from bve_core.config import load_config
 from bve_core.errors import InputError
+from bve_core.importers.base import is_foreign
 from bve_core.providers.access import Access, Server
 from bve_core.records import Case, Corpus, CorpusInfo, Mode, Settings, content_hash
 from bve_core.registry import procedure_for
@@ -128,7 +129,9 @@ def start_rerun(results: Results, rerun: Rerun) -> None:
 def mode_choices(source: Source, case: Case, results: Results) -> dict[str, Mode]:
     """By label: the original's modes as they were worded then, and today's."""
     found: dict[str, Mode] = {}
-    for mode in (*source.modes, *available_modes(source.corpus, results).values()):
+    # Another tool's prompt is not known, so nothing may be asked under its name.
+    originals = [mode for mode in source.modes if not is_foreign(mode)]
+    for mode in (*originals, *available_modes(source.corpus, results).values()):
         if mode not in found.values() and can_ask(source.corpus, case, mode, source.settings):
             found[f"{mode.name} (prompt {mode.hash[:6]})" if mode.name in found else mode.name] = mode
     return found

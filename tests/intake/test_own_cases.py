@@ -1,5 +1,9 @@
 import pytest
 
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.reruns import Selection, case_hashes, sources
+from bve_core.runner.rerun import mode_choices
+from bve_core.store.cases import stored_cases
 from bve_core.store.database import Database
 from support.corpus import write_lines
 from support.tables import numbered, scores, stored, sums
@@ -100,3 +104,33 @@ def test_rows_find_their_cases_in_a_table(bve, tmp_path):
     said = bve("import", write_lines(tmp_path / "t.jsonl", rows), "--cases", table, "--model", "m").err
     assert "whose own are used: case-00001." in said
     assert scores(bve) == {("m", "default"): (4, 6)}
+
+
+def test_shuffled_options_are_read_against_their_own_file(take):
+    def rows(options, reply):
+        return [
+            {"id": n, "question": f"q{n}", "options": options, "answer": "B", "output": reply}
+            for n in range(3)
+        ]
+
+    take("a", rows(["cat", "dog", "cow"], "dog"))
+    assert "options in another order" in take("b", rows(["cow", "cat", "dog"], "cat"))
+    assert Database().rows("SELECT count_if(correct) AS n FROM trials") == [{"n": 6}]
+
+
+def test_numbers_after_a_file_of_zeros_and_ones_are_numbers(take):
+    def rows(answers):
+        return [{"id": a, "question": f"q{a}", "answer": a, "output": f"It makes ${a:,}."} for a in answers]
+
+    take("a", rows([1, 0]))
+    assert "Answer kind: number" in take("b", rows([1, 0, 12, 1500, 7]))
+    assert Database().rows("SELECT count_if(correct) AS n FROM trials WHERE mode = 'b'") == [{"n": 5}]
+
+
+def test_a_rerun_never_asks_under_the_name_of_another_tools_prompt(take):
+    take("cot", FIRST)
+    db, selection = Database(), Selection(Filters())
+    [source] = sources(db, selection)
+    [case] = stored_cases(db, case_hashes(db, selection, source, 1))
+    offered = mode_choices(source, case, db.results)
+    assert list(offered) == ["direct", "cot"] and "step by step" in offered["cot"].settings["instructions"]

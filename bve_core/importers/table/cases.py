@@ -1,9 +1,7 @@
 """The cases that a table of answers holds."""
 
-import json
 from collections import defaultdict
 from collections.abc import Hashable
-from string import ascii_uppercase
 from sys import intern
 
 from bve_core.errors import InputError
@@ -11,6 +9,7 @@ from bve_core.importers.base import DESCRIPTION, OwnCases
 from bve_core.importers.table.cells import prompt_of, whole
 from bve_core.importers.table.few_shot import Frame, SharedText
 from bve_core.importers.table.rows import AnswerRows, Row
+from bve_core.inputs.column_names import options_cell
 from bve_core.inputs.tables import cell_text
 from bve_core.study import WrittenCase
 
@@ -76,9 +75,7 @@ class TableCases:
 
     def _options(self, row: Row) -> str:
         if names := self._rows.roles.option_columns:
-            texts = self._rows.table.cells(row.line, row.written, names).values()
-            lettered = {letter: text for letter, text in zip(ascii_uppercase, texts, strict=False) if text}
-            return json.dumps(lettered, ensure_ascii=False)
+            return options_cell(self._rows.table.cells(row.line, row.written, names).values())
         return self._rows.text(row.line, row.written, "options")
 
     def _groups(self, row: Row) -> tuple[tuple[str, ...], ...]:

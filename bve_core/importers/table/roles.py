@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, takewhile
-from string import ascii_lowercase
+from itertools import islice
 
 from bve_core.errors import InputError
 from bve_core.importers.base import Told
-from bve_core.inputs.column_names import EXPECTED, INPUTS, REPLIES, column_name
+from bve_core.inputs.column_names import EXPECTED, INPUTS, REPLIES, column_name, option_columns
 from bve_core.inputs.tables import Table, cell_text
 
 # Within a role, earlier groups win. Within a group, two columns that differ are a question for the user.
@@ -113,7 +112,9 @@ class _Assignment:
         inputs = self._inputs if "input" in self._told.columns else self._usual_inputs()
         if self._prompt_is_question(inputs):
             inputs.append(of.pop("prompt"))
-        return Roles(of, inputs, [] if "options" in {*of, *self._told.columns} else self._option_columns())
+        return Roles(
+            of, inputs, [] if "options" in {*of, *self._told.columns} else option_columns(self._free())
+        )
 
     def _check_map(self) -> None:
         for name in (*self._inputs, *self._of.values()):
@@ -198,14 +199,6 @@ class _Assignment:
         return bool(inputs) and all(
             name in _BACKGROUND and not self._holds("prompt", name) for name in inputs
         )
-
-    def _option_columns(self) -> list[str]:
-        free = self._free()
-        for stem in ("", "option_", "choice_"):
-            names = list(takewhile(free.__contains__, (stem + letter for letter in ascii_lowercase)))
-            if len(names) > (1 if stem else 2):
-                return names
-        return []
 
     def _free(self) -> list[str]:
         return [name for name in self._table.columns if name not in (*self._of.values(), *self._inputs)]

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from bve_core.answers import kind_for
 from bve_core.answers.inference import infer_kind
 from bve_core.answers.kind import AnswerKind
 from bve_core.answers.label import find_label, label_key, usual_spellings
-from bve_core.answers.options import lettered, options_in
+from bve_core.answers.options import lettered, options_of
 from bve_core.errors import InputError
 from bve_core.inputs.ids import natural_order
 from bve_core.inputs.workbooks import ERROR_VALUES
@@ -39,10 +38,6 @@ class _Row(NamedTuple):
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.written.where}: {problem}")
-
-
-def options_of(shown: Json) -> dict[str, str]:
-    return shown.get("options") or options_in("\n".join(shown["input"].values()))
 
 
 def options_text(options: dict[str, str]) -> str:
@@ -100,10 +95,18 @@ def _row(case: WrittenCase, *, may_choose: bool) -> _Row:
 def _with_letters_for_positions(rows: list[_Row]) -> list[_Row]:
     """Many data sets give the right option's place in their list."""
     by_place = all(row.written.options and row.options and row.expected.isdecimal() for row in rows)
-    if not by_place or all(row.expected in (*row.options, *row.options.values()) for row in rows):
+    if not by_place or any(int(row.expected) > len(row.options) for row in rows):
         return rows
-    if any(int(row.expected) > min(len(row.options), len(ascii_uppercase)) for row in rows):
+    if all(row.expected in row.options for row in rows):
         return rows
+    if all(row.expected in row.options.values() for row in rows):
+        # One scale in every row, such as 1 to 5, is answered by its own numbers.
+        if len({tuple(row.options.items()) for row in rows}) == 1 and len(rows) > 1:
+            return rows
+        raise ValueError(
+            "cannot tell whether the expected numbers are the options' texts or their places; "
+            "give the right option's letter"
+        )
     from_zero = any(int(row.expected) == 0 for row in rows)
     if from_zero == any(int(row.expected) == len(row.options) for row in rows):
         raise ValueError(

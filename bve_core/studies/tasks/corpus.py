@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bve_core.errors import InputError
-from bve_core.inputs.column_names import column_name
+from bve_core.inputs.column_names import column_name, option_columns, options_cell
 from bve_core.inputs.ids import numbered_id
 from bve_core.inputs.tables import ALSO_TABLES, TABLE_SUFFIXES, read_table
 from bve_core.records import Corpus
@@ -77,8 +77,9 @@ def _read(path: Path, toml: Path, asked: AskedRules) -> Corpus:
     table = read_table(path, is_header, wanted, LIMIT_MB, task.sheet)
     if not table.rows:
         raise InputError.at(path, None, "the table has no rows")
+    apart = [] if task.columns.inputs else option_columns(table.columns)
     try:
-        columns = assign(table.columns, task.columns, toml.name)
+        columns = assign([name for name in table.columns if name not in apart], task.columns, toml.name)
     except ValueError as error:
         raise InputError.at(path, None, str(error)) from None
     options = column_name(task.columns.options or "") or next(
@@ -86,14 +87,18 @@ def _read(path: Path, toml: Path, asked: AskedRules) -> Corpus:
     )
     if options and options not in table.columns:
         raise InputError.at(path, None, f"{toml.name} names a column {options!r}, which the table lacks")
+    read = [*columns.inputs, *apart, *filter(None, [options])]
     written = [
         WrittenCase(
             f"{path}, line {line}",
             inputs={name: row[name] for name in columns.inputs},
-            **{"id": numbered_id(number), "options": row.get(options, "")}
+            **{
+                "id": numbered_id(number),
+                "options": options_cell(map(row.__getitem__, apart)) if apart else row.get(options, ""),
+            }
             | {role: row[name] for role, name in columns.roles.items()},
         )
-        for number, (line, row) in enumerate(table.texts(columns.roles.values(), columns.inputs), start=1)
+        for number, (line, row) in enumerate(table.texts(columns.roles.values(), read), start=1)
     ]
     name = path.resolve().parent.name if path.stem == USUAL_STEM else path.stem
     named_as_label = bool(_LABEL_COLUMN.search(columns.roles["expected"]))

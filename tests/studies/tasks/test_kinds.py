@@ -183,3 +183,15 @@ def test_the_examples_run_as_init_says(tmp_path, bve, kind, right):
     [row] = bve("report", "--json").json()
     assert (row["observable"]["n"], row["observable"]["correct"]) == (16, right)
     assert "Class balance" in bve("audit", tmp_path / "task").out
+
+
+def test_numbers_that_could_be_texts_or_places_are_refused(tmp_path):
+    rows = [["1+1?", "1 | 2 | 3 | 4", "1"], ["5-2?", "5 | 2 | 3 | 7", "2"]]
+    with pytest.raises(InputError, match="texts or their places"):
+        load_corpus("verdicts", table(tmp_path / "t.csv", ["question", "choices", "answer"], rows))
+
+
+def test_options_may_have_a_column_each(tmp_path):
+    rows = [["Fruit?", "oak", "pear", "tin", "B"], ["Metal?", "elm", "fig", "tin", "C"]]
+    first, _ = load_corpus("verdicts", table(tmp_path / "t.csv", ["question", *"ABC", "answer"], rows)).cases
+    assert first.shown == {"input": {"question": "Fruit?"}, "options": {"A": "oak", "B": "pear", "C": "tin"}}

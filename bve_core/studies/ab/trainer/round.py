@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter, ValidationError
 
+from bve_core.answers.options import options_of
 from bve_core.studies.ab.trainer.deck import Deck
-from bve_core.studies.tasks.cases import kind_of, options_of
+from bve_core.studies.tasks.cases import kind_of
 
 _SAVED = TypeAdapter(tuple[str, int, tuple[str, ...]])
 
