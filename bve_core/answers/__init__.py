@@ -7,6 +7,7 @@ from types import MappingProxyType
 from bve_core.answers.choice import ChoiceKind
 from bve_core.answers.kind import AnswerKind
 from bve_core.answers.label import LabelKind
+from bve_core.answers.letter_labels import LetterLabelKind, are_letters
 from bve_core.answers.number import NumberKind, read_tolerance
 from bve_core.answers.text import TextKind
 from bve_core.records import AnswerRules, CorpusInfo
@@ -16,7 +17,7 @@ def kind_for(corpus: CorpusInfo, options: Mapping[str, str] = MappingProxyType({
     """`options` are those of one case, by letter."""
     match corpus.answers.kind:
         case "label":
-            return LabelKind(corpus.labels)
+            return (LetterLabelKind if are_letters(corpus.labels) else LabelKind)(corpus.labels)
         case "choice":
             return ChoiceKind(options)
         case "number":

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from bve_core.answers.kind import AnswerKind, Found, shifted
+from bve_core.answers.options import options_in
 from bve_core.answers.sentences import DOUBT, sentence_end, trimmed, without_wrapping
 from bve_core.answers.text import text_key
 
@@ -35,6 +36,8 @@ _CHOOSES = re.compile(
 _IS_CHOSEN = re.compile(r"\b(?:is|would be|seems) (?:the )?(?:correct|right|best|closest|most|answer)\b")
 _DISCUSSES = re.compile(r"\W*(?:is|says|states|would|does|seems|and|or|can)\b")
 _ASIDE = re.compile(r",? (?:because|since|as|which) | \(| [—–-] ")
+_HEADS_TEXT = re.compile(r"[\s*]*(?:\(?[A-Za-z]\)|[A-Z]\.)\** +(?=\S)")
+_REJECTS = re.compile(r"\b(?:incorrect|wrong|not (?:correct|right))\b|\?")
 _LONGEST = 2000
 
 
@@ -79,6 +82,13 @@ class ChoiceKind(AnswerKind):
                 return found
         return self._only_mention(sentence)
 
+    def bare(self, reply: str) -> Found | None:
+        return super().bare(reply) or (None if "\n" in reply.strip() else self._with_unknown_text(reply))
+
+    def alone(self, line: str) -> Found | None:
+        # Amid prose, a full sentence after a letter may be a comment on that option.
+        return self.whole(line) or (None if line.rstrip().endswith(".") else self._with_unknown_text(line))
+
     def opening(self, line: str) -> Found | None:
         mark = _LETTER.match(line)
         if mark and mark["letter"].isupper() and _IS_CHOSEN.match(line, mark.end() + 1):
@@ -87,7 +97,7 @@ class ChoiceKind(AnswerKind):
             is_heading = mark["closed"] or re.match(r"[.:,] (?![a-z])|,? because", line[mark.end() :])
             if is_heading and not DOUBT.search(line[: sentence_end(line, mark.end() + 1)]):
                 return self.announced(line)
-        return self.whole(line) or self.whole(line[: sentence_end(line)])
+        return self.whole(line) or self.whole(line[: sentence_end(line)]) or self._with_unknown_text(line)
 
     def concluded(self, sentence: str) -> Found | None:
         found = self._only_mention(sentence)
@@ -102,6 +112,14 @@ class ChoiceKind(AnswerKind):
             start, end = start - 1, end + 1
         letter = mark["letter"].upper()
         return Found(letter, (start, end)) if self._offers(letter) else None
+
+    def _with_unknown_text(self, line: str) -> Found | None:
+        """As in `A. Paris`, where there are no options to check the text against."""
+        head = None if self._options or len(line) > _LONGEST else _HEADS_TEXT.match(line)
+        mark = head and _LETTER.match(line)
+        if not head or not mark or _DISCUSSES.match(line, head.end()) or _REJECTS.search(line):
+            return None
+        return None if options_in(line) or self._is_hedged(mark, line) else self._letter(mark)
 
     def _offers(self, letter: str) -> bool:
         return letter in self._options or not self._options

@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 
 from bve_core.answers.choice import ChoiceKind
 from bve_core.answers.label import MOST_LABELS, label_key
-from bve_core.answers.number import NumberKind
+from bve_core.answers.number import NumberKind, is_date_or_time
 from bve_core.records import KindName
 
 _NEARLY_ALL = 0.9
 _MOST_GRADES = 11
 _CASES_PER_GRADE, _CASES_PER_CLASS_ID = 4, 20
 _WORD = re.compile(r"(?<![\d\\])[^\W\d_]+|(?<=\d)(?![eE][-+]?\d)[^\W\d_]+")
+_BRACKETED_LETTER = re.compile(r"\s*\(?[A-Za-z]\)\s*")
+_OPTION_LETTER = re.compile(r"\s*\(?[A-Ja-j][.)]?\s*")
 _BRACKETS = re.compile(r"[\s()\[\]{}<>]+")
 
 
@@ -30,11 +32,18 @@ def infer_kind(
     distinct = set(map(label_key, written))
     if len(distinct) > MOST_LABELS:
         return "text"
+    if not named_as_label and 2 * sum(map(is_date_or_time, written)) > len(written):
+        return "text"
+    if not named_as_label and written and all(map(_BRACKETED_LETTER.fullmatch, written)):
+        return "choice"
     is_yes_or_no = len(distinct) <= 4 and (distinct >= {"yes", "no"} or distinct >= {"true", "false"})
     if named_as_label or len(distinct) <= 2 or is_yes_or_no:
         return "label"
     repeats = len(cases) >= 2 * len(distinct) or sum(n for n in written.values() if n > 1) > len(cases) / 2
-    return "label" if repeats and not any(map(_BRACKETS.fullmatch, written)) else "text"
+    if repeats and not any(map(_BRACKETS.fullmatch, written)):
+        return "label"
+    # Letters that repeat may be grades, which a prompt has to list, so only the others are taken for options.
+    return "choice" if all(map(_OPTION_LETTER.fullmatch, written)) else "text"
 
 
 def _as_numbers(written: Counter[str]) -> Counter[str] | None:

@@ -52,6 +52,15 @@ _ADJECTIVE = re.compile(r"-[a-z]|(?:st|nd|rd|th)\b")
 _STEP = re.compile(
     r"\W*(?:let['’]?s|let (?:me|us)|first|next|now,? (?:we|let)|step|we (?:need|must))\b", re.IGNORECASE
 )
+_DATE_OR_TIME = re.compile(
+    r"\d(?:st|nd|rd|th)?[ .,-]{0,2}(?:of |century |millennium )?"
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|b\.? ?c\.?e?|a\.? ?d|c\.?e|o['’]clock|noon|midnight"
+    r"|in the (?:morning|afternoon|evening)|at night)\b"
+    # Past twelve, `pm` is picometres.
+    r"|(?<![\d.])(?:0?\d|1[0-2])(?:\.[0-5]\d)? ?[ap]\.? ?m\b",
+    re.IGNORECASE,
+)
 _LONGEST = 1000
 
 
@@ -64,7 +73,7 @@ class NumberKind(AnswerKind):
     def canonical(self, written: str) -> str | None:
         cell = _SOLUTION_ENDS.split(written)[-1].strip()
         # Ledgers write the minus last, and elsewhere that is a range or a grade.
-        found = None if cell.endswith(("-", "−", "+")) else self.whole(cell)
+        found = None if cell.endswith(("-", "−", "+")) or is_date_or_time(cell) else self.whole(cell)
         return found.verdict if found else None
 
     def equal(self, given: str, expected: str) -> bool:
@@ -124,6 +133,11 @@ def read_tolerance(written: str) -> tuple[Fraction, bool]:
             f"the tolerance {written!r} is neither an amount such as 0.01 nor a share such as 1%"
         )
     return Fraction(found[1]), bool(found[2])
+
+
+def is_date_or_time(cell: str) -> bool:
+    """The word beside its number is no unit: without it, `4 July` would equal `4 June`."""
+    return bool(_DATE_OR_TIME.search(_SOLUTION_ENDS.split(cell)[-1]))
 
 
 def _dressing_end(text: str) -> int:

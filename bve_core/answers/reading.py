@@ -3,28 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
+from bve_core.answers.corrections import corrected, correction
 from bve_core.answers.fields import Answer, json_answer, prose_answer
 from bve_core.answers.kind import AnswerKind, shifted
 from bve_core.answers.label import LabelKind
-from bve_core.answers.replies import has_open_object, parts_of, placed_objects, turn_end
+from bve_core.answers.replies import has_open_object, parts_of, placed_objects
 from bve_core.answers.statements import last_statement
-from bve_core.answers.unannounced import bare_answer, breaks_off, unannounced
+from bve_core.answers.turns import own_turn
+from bve_core.answers.unannounced import breaks_off, unannounced
 from bve_core.records import Labels, Reply, Status
 
 __all__ = ["Answer", "ReadReply", "read_reply"]
 
-_NEXT_QUESTION = re.compile(
-    r"[\n.](?:(?<=\n)[ \t#*]{0,8}| {1,2})"
-    r"(?:(?:Q|Question|QUESTION|Problem)(?P<numbered> ?\d{1,3})?\**:|(?:Human|User):|\[Question\]"
-    # After a few-shot prompt, some models go over the answers to its examples too.
-    r"|(?P<recap>(?:Now, )?[Ll]et's[^\n]{0,24}(?:all (?:of )?the answers|(?:所有|以上).{0,6}答案)))"
-)
-_ITS_OWN_ANSWER = re.compile(r"\n(?:A|Answer|Solution|Assistant):")
-_LEAD_IN = re.compile(r"\s*(?:(?:Sure|Okay|OK|Certainly|Let|Here|To |#|\*\*)[^\n]*\s*)?|.*:\**\s*", re.DOTALL)
 _ONLY_BRACE_MISSING = re.compile(r',\s*"(?:final_)?answer"\s*:\s*"[^"\n]+"[\s`]*\Z')
-_MOST_QUESTIONS = 5
 
 
 @dataclass(frozen=True)
@@ -41,7 +33,7 @@ def read_reply(
     thinking, spoken, start, still_thinking = parts_of(reply)
     if reply.finish == "refused":
         return ReadReply("refused", thinking, Answer())
-    text = spoken if reply.from_fields else _own_turn(spoken, kind)
+    text = spoken if reply.from_fields else own_turn(spoken, kind)
     # A cut in what a model made up after its turn takes nothing from its answer.
     moved_on = len(text) < len(spoken)
     if reply.finish == "truncated" and not moved_on:
@@ -73,32 +65,6 @@ def _moved(answer: Answer, by: int) -> Answer:
     return replace(answer, span=(answer.span[0] + by, answer.span[1] + by)) if answer.span and by else answer
 
 
-def _own_turn(text: str, kind: AnswerKind) -> str:
-    """Without the next question that a base model invents. A question that is only repeated stays."""
-    text = text[: turn_end(text)]
-    questions = list(islice(_NEXT_QUESTION.finditer("\n" + text), _MOST_QUESTIONS))
-    objects = placed_objects(text) if questions else []
-    for question in questions:
-        before = text[: question.start()]
-        if any(start < len(before) < end for start, end, _ in objects) or has_open_object(before):
-            continue
-        stated = last_statement(before, kind)
-        if stated and stated.firm:
-            return before
-        if question["numbered"] and question["numbered"].strip() == "1":
-            # It numbers the prompt's own questions, and the one that counts is the last.
-            break
-        if question["recap"] or _LEAD_IN.fullmatch(before) or not before.endswith("\n"):
-            continue
-        is_set_apart = before[-4:].replace("\r", "").endswith("\n\n")
-        if bare_answer(before, kind) or (
-            is_set_apart
-            and (_ITS_OWN_ANSWER.search(text, len(before)) or unannounced(before, kind, complete=True))
-        ):
-            return before
-    return text
-
-
 def _find(text: str, kind: AnswerKind, check_names: Sequence[str], may_be_cut: bool) -> Answer:
     objects = placed_objects(text)
     if in_json := json_answer(text, objects, kind, check_names):
@@ -107,7 +73,7 @@ def _find(text: str, kind: AnswerKind, check_names: Sequence[str], may_be_cut: b
         holders = (found for found in reversed(objects) if json_answer(text, [found], kind, ()))
         start = placed.end if placed is objects[-1] else next(holders).end
         after = text[start:]
-        later = last_statement(after, kind)
+        later = corrected(after, last_statement(after, kind), kind) or correction(after, 0, kind)
         if later is None or later.found is None:
             return answer
         if answer.verdict and (not later.firm or kind.equal(later.found.verdict, answer.verdict)):
@@ -116,6 +82,7 @@ def _find(text: str, kind: AnswerKind, check_names: Sequence[str], may_be_cut: b
     stated = last_statement(text, kind)
     if stated is None and not (objects and kind.name != "text"):
         stated = unannounced(text, kind, complete=not (may_be_cut and breaks_off(text)))
+    stated = corrected(text, stated, kind)
     found, sentence = stated[:2] if stated else (None, (0, 0))
     return prose_answer(text, found, sentence, check_names)
 

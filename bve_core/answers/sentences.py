@@ -9,11 +9,24 @@ DOUBT = re.compile(
     r"|either|maybe|perhaps|might|could|unless|incorrect|wrong)\b|n['’]t\b|\?",
     re.IGNORECASE,
 )
+PAUSE = r"wait|hm+|oops|actually|sorry|hold on|correction|on (?:second thoughts?|reflection)"
+"""The words with which a model stops to think again."""
 _STOP = re.compile(r"""[.!?。][*_"”')]{0,3}+(?=\s)""")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|St|Mt|Jr|Sr|Prof|vs|approx|Rs|e\.g|i\.e)\Z")
 _STARTER = re.compile(
     r"\s+(?:It|This|That|The|These|They|There\w*|He|She|We|I|So|Thus|Hence|However|But)[ ,']"
+    rf"|\s+(?i:{PAUSE})\b"
 )
+_DOTTED = re.compile(r"(?:[A-Za-z]\.[A-Za-z]|\b(?i:etc|inc|ltd|corp))\Z")
+_GOES_ON = re.compile(r" +[a-z\d&]")
+VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|can|will|means)\b|\b(?i:it|that)['’]s\b")
+_PREAMBLE = re.compile(
+    rf"\W*(?:{PAUSE}|sure|okay|ok|well|certainly|of course"
+    r"|let|here|i|we|first|step|to|(?:good|great) question)"
+    r"(?:[ ,.!'’]|\Z)|#",
+    re.IGNORECASE,
+)
+_MOST_TERSE_WORDS = 8
 _WRAPPED = re.compile(
     r"""(\*{1,3}|_{1,2}|`+|["'$])(.+?)\.?\1|“(.+?)\.?”|\\\((.+)\\\)|\\text(?:bf)?\{(.+)\}"""
 )
@@ -44,8 +57,19 @@ def line_end(text: str, position: int) -> int:
 
 
 def _ends_sentence(stop: re.Match[str]) -> bool:
-    shortened = stop[0] == "." and _ABBREVIATION.search(stop.string, max(stop.start() - 6, 0), stop.start())
+    if stop[0] != ".":
+        return True
+    word = (stop.string, max(stop.start() - 6, 0), stop.start())
+    shortened = _ABBREVIATION.search(*word) or (
+        _GOES_ON.match(stop.string, stop.end()) and _DOTTED.search(*word)
+    )
     return not shortened or bool(_STARTER.match(stop.string, stop.end()))
+
+
+def is_terse(line: str) -> bool:
+    """A name or a phrase, not a sentence or the lead-in to one."""
+    is_prose = VERB.search(line) or _PREAMBLE.match(line) or re.search(r"[:?](?:[\s*]|\Z)", line)
+    return len(line.split()) <= _MOST_TERSE_WORDS and not is_prose
 
 
 def trimmed(text: str) -> Span:

@@ -20,6 +20,8 @@ _HEADING = r"\**[ \t]*(?=\r?\n)"
 _LINE_OPENS = re.compile(r"[ \t#>*_\d.-]{0,12}(?:(?:the|my) )?(?:(?:final|correct) )?")
 _NOT_ITS_OWN = re.compile(
     r"\b(?:wrong|incorrect|previous|original|initial|earlier|tempting|common|possible|sample|example"
+    r"|alternative|other|another|worst|least \w+|runner-up"
+    r"|(?:second|third|next|2nd)[- ](?:best|closest|most \w+)"
     r"|their|his|her|your|each|every|an|no|which|whose|\w+['’]s|an? (?!final)\w+) \Z"
     r"|(?:\bnot|n['’]t) (?:say|think|true|believe|sure|mean|conclude) (?:that )?the \Z"
 )

@@ -30,7 +30,7 @@ def bare_answer(text: str, kind: AnswerKind) -> Found | None:
 def unannounced(text: str, kind: AnswerKind, *, complete: bool) -> Statement | None:
     """Of a reply that may have been cut off, only an answer that stands alone is believed."""
     if found := bare_answer(text, kind):
-        return Statement(found, (0, len(text)), True)
+        return Statement(found, (0, line_end(text, found.span[1])), True)
     text = text.rstrip()
     first, last = len(text) - len(text.lstrip()), line_start(text, len(text))
     first_line = text[first : line_end(text, first)]

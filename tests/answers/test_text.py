@@ -11,6 +11,8 @@ KIND = TextKind()
     [
         ("new  york.", "New York", True),
         ("x + 1", "x+1", True),
+        ("[1, 2]", "[1,2]", True),
+        ("3 pm", "3pm", True),
         ("ab c", "a bc", False),
         ("] ) >", "] > )", False),
         ("C#", "C", False),
@@ -55,3 +57,21 @@ def test_a_long_reply_must_say_which_part_is_the_answer():
         ).status
         == "malformed"
     )
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("So the answer is a.m. art b.", "a.m. art b"),
+        ("The answer is 5 p.m. It is late.", "5 p.m"),
+        ("the answer is paris. it is big.", "paris"),
+        ("Paris\nIt is on the Seine.", "Paris"),
+        ("**Paris**\n\nThe city is on the Seine, " + "and it is large, " * 9 + "too.", "Paris"),
+        ("apple banana\ncherry date", "apple banana cherry date"),
+        ("Martin Luther\nKing Jr.", "Martin Luther King Jr"),
+        ("Roses are red\nViolets are blue.", "Roses are red Violets are blue"),
+        ("A film by the name of\nLife is Beautiful.", "A film by the name of Life is Beautiful"),
+    ],
+)
+def test_where_a_text_ends(reply, answer):
+    assert verdict(reply, KIND) == answer
