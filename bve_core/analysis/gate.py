@@ -9,6 +9,8 @@ from bve_core.analysis.trials import provenance
 from bve_core.records import UNSCORED
 from bve_core.store.database import Database
 
+_FEWEST_FOR_A_FINDING = 6
+
 
 def is_of_examples(db: Database, comparison: Comparison) -> bool:
     """The side that is measured was shipped with the product."""
@@ -40,6 +42,9 @@ def shortfall(db: Database, comparison: Comparison) -> str | None:
     planned = min(_planned_cases(db, side) for side in (a, b))
     if 2 * comparison.n < planned:
         return f"{a.label} and {b.label} have only {comparison.n:,} of {planned:,} cases scored in common."
+    most = max(_planned_cases(db, side) for side in (a, b))
+    if comparison.n < _FEWEST_FOR_A_FINDING and 2 * comparison.n < most:
+        return f"{a.label} and {b.label} share only {comparison.n} of {most:,} cases, too few to show a loss."
     replies = comparison.statuses_b
     if 2 * replies.without_answer > replies.replies:
         return f"In {b.label}, {replies.without_answer:,} of {replies.replies:,} replies give no answer."

@@ -27,6 +27,7 @@ def report(
     examples: options.Examples = False,
 ) -> None:
     """Counts and scores for each corpus, model, mode and settings."""
+    from bve_core.analysis.filters import run_names
     from bve_core.reporting.summary import report as build_report
     from bve_core.reporting.summary import summary_rows
 
@@ -38,7 +39,9 @@ def report(
 
         print_table(list(rows[0]), [list(row.values()) for row in rows])
     else:
-        typer.echo(f"No trials match. Start with: {get_report(study).first_run}", err=True)
+        names = ", ".join(list(run_names(db, study).values())[:5])
+        advice = f"Reruns, archived runs and withdrawn cases need --run: {names}." if names else ""
+        typer.echo(f"No trials match. {advice or f'Start with: {get_report(study).first_run}'}", err=True)
 
 
 def compare(

@@ -52,7 +52,17 @@ def find_header(rows: NumberedRows, is_header: HeaderTest, path: Path) -> Header
                 problem = f"this row and line {row.line} could each be the header"
                 raise InputError.at(path, best.line, f"{problem}; name the input column `input`")
             best = row
+    if best and best.may_be_remark and _is_over_labels(best, top):
+        problem = "this row looks like a remark, and no row below it names an `expected` or `label` column"
+        raise InputError.at(path, best.line, problem)
     return best
+
+
+def _is_over_labels(row: Header, top: Sequence[Header]) -> bool:
+    """The column that would be the input repeats itself, and the one that would hold the answers does not."""
+    below = [other.names for other in top if other.line > row.line and other.width == 2]
+    first, second = ({names[column] for names in below} for column in (0, 1))
+    return len(first) == len(below) and len(second) < len(below) * 0.8
 
 
 def _is_data(row: Header, top: Sequence[Header]) -> bool:

@@ -12,6 +12,7 @@ from bve_core.importers.base import Importer, OwnCases, Told
 from bve_core.importers.table.roles import parse_map
 from bve_core.intake.earlier import EarlierRun, earlier_runs
 from bve_core.intake.imported_run import Imported, Provenance, mend, store_new
+from bve_core.intake.naming import corpus_name
 from bve_core.intake.overlap import Decision, Overlap, compare_with_earlier, survey
 from bve_core.intake.own_cases import RowCases, find_in_table, pair_with_stored
 from bve_core.intake.placing import Placer
@@ -97,7 +98,7 @@ def import_file(
 def _cases(importer: Importer, results: Results, options: ImportOptions, observer: Observer) -> RowCases:
     own, study = importer.cases(), get_study(options.study)
     if own and options.cases is None:
-        own = own._replace(corpus=options.corpus or own.corpus)
+        own = own._replace(corpus=options.corpus or corpus_name(own, results, options.study))
         subjects = {(model, mode) for model, mode, _ in own.rounds}
 
         def is_in_file(arm: Arm) -> bool:

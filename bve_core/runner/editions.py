@@ -1,6 +1,6 @@
-"""A table of cases changes between runs. Its name, and what earlier runs say of its cases, follow it."""
+"""A table of cases changes between runs. What earlier runs say of its cases follows it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -8,31 +8,9 @@ from bve_core.errors import InputError
 from bve_core.records import Case, Corpus, CorpusInfo, content_hash
 from bve_core.registry import load_corpus, procedure_for
 from bve_core.runner.rescore import rescore
-from bve_core.store.database import Database
 from bve_core.store.journal import Journal, Line, Revision
 from bve_core.store.results import Results
 from bve_core.study import AskedRules
-
-
-def named_apart(corpus: Corpus, source: Path, results: Results) -> Corpus:
-    """Under the name that this table has had, or else one that no other table has."""
-    info = corpus.info
-    namesakes = defaultdict(list)
-    for journal in results.own_journals():
-        stored = journal.run.corpus
-        if stored.study == info.study and info.name in (stored.name, stored.name.rpartition("/")[2]):
-            namesakes[stored.name].append(journal)
-    here = [
-        name for name, journals in namesakes.items() if any(j.run.source == str(source) for j in journals)
-    ]
-    name = next(iter(here), None) or _most_alike(corpus, list(namesakes), results)
-    if name is None:
-        folders = [folder.name for folder in source.parents if folder.name != info.name]
-        longer = ("/".join([*reversed(folders[:depth]), info.name]) for depth in range(len(folders) + 1))
-        name = next(
-            (free for free in longer if free not in namesakes), f"{content_hash(str(source))[:6]}/{info.name}"
-        )
-    return Corpus(info=info.model_copy(update={"name": name}), cases=corpus.cases)
 
 
 def follow_table(info: CorpusInfo, source: str | None, results: Results, tell: Callable[[str], None]) -> None:
@@ -46,8 +24,13 @@ def follow_table(info: CorpusInfo, source: str | None, results: Results, tell: C
     if not (journals and source and Path(source).exists()):
         return
     corpus = load_corpus(info.study, source, AskedRules.of(info))
+    shown = {content_hash(case.shown) for case in corpus.cases}
     for journal in journals:
         planned, known = list(_planned(journal)), journal.revisions()
+        # Early journals gave every table of one name the same corpus.
+        is_elsewhere = journal.run.source not in (None, source)
+        if is_elsewhere and 2 * sum(content_hash(case.shown) in shown for case in planned) < len(planned):
+            continue
         changes = [
             Revision(planned=old.hash, case=new)
             for old, new in zip(planned, _successors(planned, corpus, journal.run.corpus), strict=True)
@@ -55,18 +38,6 @@ def follow_table(info: CorpusInfo, source: str | None, results: Results, tell: C
         ]
         if changes:
             tell(_revise(journal, changes))
-
-
-def _most_alike(corpus: Corpus, names: Sequence[str], results: Results) -> str | None:
-    """The stored corpus of which the table still holds half or more: it has moved, or been copied."""
-    sql = """SELECT DISTINCT corpus, shown_hash FROM trials JOIN cases USING (case_hash)
-             WHERE list_contains(?, corpus) AND NOT withdrawn
-             AND run_id IN (SELECT run_id FROM runs WHERE NOT example)"""
-    rows = Database(results).rows(sql, [names]) if names else []
-    shown = {content_hash(case.shown) for case in corpus.cases} if rows else set()
-    sizes = Counter(row["corpus"] for row in rows)
-    shared = Counter(row["corpus"] for row in rows if row["shown_hash"] in shown)
-    return next((name for name, count in shared.most_common() if 2 * count >= sizes[name]), None)
 
 
 def _planned(journal: Journal) -> Iterator[Case]:

@@ -59,6 +59,7 @@ class Launch:
             raise InputError(
                 f"{run.name!r} was imported. Continue it with `bve prompts --run` and `bve import --run`."
             )
+        follow_table(run.corpus, (plan.run if plan else run).source, self.results, self.observer.on_news)
         if plan:
             check_same_plan(journal, plan)
         else:

@@ -16,7 +16,7 @@ from bve_core.providers.access import Access
 from bve_core.providers.connection import NEW_RUN_TOKEN_LIMIT
 from bve_core.records import Arm, Case, Corpus, CorpusInfo, Mode, Run, Settings, Trial
 from bve_core.registry import load_corpus, procedure_for, study_for
-from bve_core.runner.editions import named_apart
+from bve_core.runner.naming import named_apart
 from bve_core.store.journal import Journal, Line
 from bve_core.store.jsonl import now
 from bve_core.store.reader import SavedMode, recall

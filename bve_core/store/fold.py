@@ -72,8 +72,9 @@ def fold(db: duckdb.DuckDBPyConnection, results: Results) -> None:
         stamp = repr((str(journal.path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
         if progress and progress.stamp == stamp:
             continue
-        if not (progress and _was_only_added_to(journal, progress)):
-            _forget(db, journal.run.id)
+        if not (progress and progress.stamp and _was_only_added_to(journal, progress)):
+            if progress:
+                _forget(db, journal.run.id)
             _add_run(db, journal, example=results.is_example(journal))
             progress = _Progress(str(journal.path))
         _fold_lines(db, journal, progress)
@@ -99,6 +100,7 @@ def _forget(db: duckdb.DuckDBPyConnection, run_id: str) -> None:
     db.begin()
     for table in _RUN_TABLES:
         db.execute(f"DELETE FROM {table} WHERE run_id = ?", [run_id])
+    db.execute("DELETE FROM cases WHERE case_hash NOT IN (SELECT case_hash FROM trials)")
     db.commit()
 
 

@@ -165,3 +165,9 @@ def test_the_code_study_sets_inline_against_each_other_mode(bve, server):
         ("inline", "recheck"),
     ]
     assert "points of pass rate" in bve("compare", "--study", "code").out
+
+
+def test_the_gate_does_not_pass_on_two_cases_of_many(bve, bench):
+    bench.add("old", free="++++++++")
+    bench.add("new", free="++")
+    assert "too few" in bve("compare", "--against", "old", "--fail-on-regression", code=2).err

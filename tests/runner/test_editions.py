@@ -11,6 +11,8 @@ from bve_core.runner.plan import available_modes
 from bve_core.runner.rerun import save_mode
 from bve_core.store.database import Database
 from bve_core.store.results import Results
+from support.corpus import write_lines
+from support.server import Scripted
 
 
 def write(path, rows):
@@ -57,8 +59,8 @@ def test_a_part_of_a_table_under_its_name_withdraws_nothing(tmp_path, rule, scor
     path = write(tmp_path / "a" / "data.csv", rows(1, 9))
     rule(path)
     rule(path, "yes", "--limit", 2)
-    rule(write(tmp_path / "b" / "data.csv", rows(1, 1)))
-    assert scores() == [("b/data", 1, 2), ("data", 2, 12)]
+    rule(write(tmp_path / "b" / "data.csv", rows(1, 6)))
+    assert scores() == [("b/data", 1, 7), ("data", 2, 12)]
 
 
 @pytest.mark.parametrize("command", ["run", "rescore"])
@@ -100,3 +102,50 @@ def test_a_saved_mode_has_todays_task_and_labels(tmp_path, bve, rule):
     path.with_suffix(".toml").write_text('task = "A new task."\nlabels = ["yes", "no", "unsure"]')
     prompt = bve("prompts", "--cases", path, "--mode", "mine").lines()[0]["prompt"]
     assert all(words in prompt for words in ("A new task.", "yes | no | unsure", "Be brief.", '"checks"'))
+
+
+def test_tables_that_were_stored_under_one_name_withdraw_nothing_of_each_other(
+    tmp_path, bve, rule, scores, results
+):
+    rule(write(tmp_path / "a" / "data.csv", rows(9, 1)))
+    rule(write(tmp_path / "b" / "data.csv", rows(3, 7, "other")))
+    for journal in (results / "runs").glob("*.jsonl"):
+        journal.write_text(journal.read_text().replace('"name":"b/data"', '"name":"data"'))
+    assert "withdrawn" not in bve("rescore").err
+    assert scores() == [("data", 12, 20)]
+
+
+def test_a_run_resumes_after_its_labels_were_corrected(tmp_path, bve, server, scores):
+    path = write(tmp_path / "data.csv", rows(2, 2))
+    server.script = lambda request: Scripted(status=400) if "row 0" in request.prompt else "yes"
+    where = ["--base-url", server.url("openai"), "--name", "r", "--yes"]
+    bve("run", "--cases", path, "--model", "openai/m", "--mode", "free", *where, code=1)
+    write(path, rows(3, 1))
+    server.script = lambda request: "yes"
+    bve("run", "--resume", *where)
+    assert scores() == [("data", 3, 4)]
+
+
+@pytest.mark.parametrize(
+    ("mode", "question", "corpora"),
+    [("a", "Other {n}?", 2), ("b", "Is w{n}x so?", 2), ("b", "Think. Is item{n} so? Go on.", 1)],
+)
+def test_imported_namesakes_are_one_corpus_only_if_they_ask_the_same(
+    tmp_path, bve, scores, mode, question, corpora
+):
+    for folder, named, text in (("a", "a", "Is item{n} so?"), ("b", mode, question)):
+        (tmp_path / folder).mkdir()
+        lines = [
+            {"question": text.format(n=n), "target": "yes" if n % 2 else "no", "output": "no"}
+            for n in range(8)
+        ]
+        for _ in range(2):
+            bve(
+                "import",
+                write_lines(tmp_path / folder / "data.jsonl", lines),
+                "--model",
+                "m",
+                "--mode",
+                named,
+            )
+    assert [n for *_, n in scores()] == [8, 8] and len({name for name, *_ in scores()}) == corpora

@@ -80,11 +80,13 @@ def test_an_edit_in_the_middle_is_folded(bve, journal):
     assert (after["answered"], after["refused"]) == (before["answered"] - 1, 1)
 
 
-def test_a_journal_short_of_its_plan_gives_no_figures(bve, journal):
-    whole = journal.read_text().splitlines(keepends=True)
-    journal.write_text("".join(whole[:150]))
+@pytest.mark.parametrize(("lost", "listed"), [(slice(150, None), 49), (slice(5, 6), 99)])
+def test_a_journal_short_of_its_plan_gives_no_figures(bve, journal, lost, listed):
+    whole, kept = (journal.read_text().splitlines(keepends=True) for _ in range(2))
+    del kept[lost]
+    journal.write_text("".join(kept))
     for _ in range(2):
-        assert "plans 100 trials, but it lists 49" in bve("report", code=2).err
+        assert f"plans 100 trials, but it lists {listed}" in bve("report", code=2).err
     journal.write_text("".join(whole))
     assert bve("report", "--json").json()[0]["answered"] == 100
 

@@ -181,3 +181,10 @@ def test_init_overwrites_nothing(tmp_path, bve):
     assert "already exists" in bve("init", tmp_path, code=2).err
     assert (tmp_path / "task.toml").read_text() == "mine"
     assert not (tmp_path / "cases.csv").exists()
+
+
+def test_a_remark_is_no_header_even_where_the_real_one_is_unknown(tmp_path):
+    rows = "".join(f"text {n},{'yes' if n % 2 else 'no'}\n" for n in range(6))
+    (tmp_path / "t.csv").write_text(f"Target,Q3 tickets\nOwner,Data team\n\nreview,sentiment\n{rows}")
+    with pytest.raises(InputError, match="line 1: this row looks like a remark"):
+        load_corpus("verdicts", str(tmp_path / "t.csv"))
