@@ -35,9 +35,7 @@ def _has_the_cases(own: OwnCases, runs: Sequence[EarlierRun]) -> bool:
     if not (mine and theirs) or 2 * len(mine & theirs) >= min(len(mine), len(theirs)):
         return True
     # One model in one mode words a question one way.
-    if {subject[:2] for subject in own.rounds} & {
-        (a.model, a.mode.name) for r in runs for a in r.arms.values()
-    }:
+    if {subject[:2] for subject in own.rounds} & {(a.model, a.mode.name) for a in runs[0].arms.values()}:
         return False
     by_id = [(row, known[row.id]) for row in rows if row.id in known]
     is_numbered = not rows[0].id or next(iter(known)) == numbered_id(1)

@@ -1,5 +1,6 @@
 """Written cases made into a corpus: the kind of its answers, and each expected answer in its one spelling."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -25,6 +26,8 @@ _PROBE_FLAGS: dict[str, str | None] = {
 }
 # A published benchmark has the odd case whose target is broken, and its figures count that case.
 _BROKEN_SHARE = 0.02
+# Several numbers in brackets may be one answer, such as an interval or a sorted list.
+_LIST = re.compile(r"""\[\s*(["']|-?[\d.]+\s*\]$)""")
 
 
 class _Row(NamedTuple):
@@ -59,7 +62,7 @@ def build_corpus(
 ) -> Corpus:
     """Raises ValueError for a fault of the whole, and InputError for that of one case."""
     kind = asked.kind or task.answer or ("label" if task.labels or task.risky else None)
-    rows = [_row(case, may_choose=kind in (None, "choice")) for case in written]
+    rows = [_row(case, kind) for case in written]
     if not task.labels and (broken := next((r for r in rows if r.expected in ERROR_VALUES), None)):
         raise broken.error(f"the expected answer is the spreadsheet error {broken.expected}")
     rows = _with_letters_for_positions(rows)
@@ -79,15 +82,13 @@ def build_corpus(
     return Corpus(info=info, cases=tuple(sorted(cases, key=lambda case: natural_order(case.id))))
 
 
-def _row(case: WrittenCase, *, may_choose: bool) -> _Row:
+def _row(case: WrittenCase, kind: KindName | None) -> _Row:
     accepted, options = [case.expected], {}
     with suppress(ValueError):
-        if case.expected.startswith(('["', "['")) or (
-            case.expected[1:2].isdigit() and case.expected[0] == "["
-        ):
+        if _LIST.match(case.expected) or (kind == "number" and case.expected.startswith("[")):
             accepted = list(lettered(case.expected).values()) or accepted
     with suppress(ValueError):
-        if may_choose:
+        if kind in (None, "choice"):
             options = lettered(case.options) if case.options else options_of({"input": case.inputs})
     return _Row(case, accepted, options)
 

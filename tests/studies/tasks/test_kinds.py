@@ -19,6 +19,7 @@ from bve_core.reporting.rich import spans_of
 from bve_core.store.database import Database
 from bve_core.studies.ab.trainer.deck import deal
 from bve_core.studies.ab.trainer.round import Round
+from bve_core.study import AskedRules
 from support.server import Scripted, answer
 
 # For each kind: its columns, then each case with the reply to it. The last reply is wrong.
@@ -195,3 +196,9 @@ def test_options_may_have_a_column_each(tmp_path):
     rows = [["Fruit?", "oak", "pear", "tin", "B"], ["Metal?", "elm", "fig", "tin", "C"]]
     first, _ = load_corpus("verdicts", table(tmp_path / "t.csv", ["question", *"ABC", "answer"], rows)).cases
     assert first.shown == {"input": {"question": "Fruit?"}, "options": {"A": "oak", "B": "pear", "C": "tin"}}
+
+
+def test_a_list_of_numbers_is_one_text_unless_numbers_are_asked_for(tmp_path):
+    path = table(tmp_path / "t.csv", ["question", "answer"], [[f"Q{n}?", f"[{n}, 9]"] for n in range(3)])
+    assert load_corpus("verdicts", path).cases[0].expected == "[0, 9]"
+    assert load_corpus("verdicts", path, AskedRules("number")).cases[0].truth == {"accepted": ["0", "9"]}
