@@ -83,8 +83,9 @@ def estimate_rest(journal: Journal, only: Container[int] | None = None) -> Estim
             and (only is None or trial.number in only)
         ):
             had = sum(call.role == SUBJECT for call in state.replies.get(trial.number, {}).values())
-            if trial.number in state.waiting:
-                had = study.most_turns(run.arms[trial.arm].mode)
+            turns = study.most_turns(run.arms[trial.arm].mode)
+            # Only playing a trial shows that it needs no more turns, so an open one counts at least one.
+            had = turns if trial.number in state.waiting else min(had, turns - 1)
             left[trial.arm, had].append(state.cases[trial.case])
     lengths = defaultdict(list)
     for line in journal.lines():

@@ -89,6 +89,11 @@ async def converse(shown: Json, mode: Mode, ask: Ask) -> None:
         await ask(request.then(reply, Message(role="user", text=settings["follow_up"])))
 
 
+def most_turns(mode: Mode) -> int:
+    """How often `converse` can ask the model."""
+    return 1 + int(mode.settings.get("tool_turns", 0)) + bool(mode.settings.get("follow_up"))
+
+
 def _opening(shown: Json, settings: Json) -> Request:
     # Not str.format: edited wording may hold any braces.
     instructions = settings["instructions"].replace("{tool_turns}", str(settings.get("tool_turns", 0)))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Score, Settings
 from bve_core.studies.code.corpus import load_corpus
 from bve_core.studies.code.jobs import SANDBOX
-from bve_core.studies.code.modes import MODES, converse
+from bve_core.studies.code.modes import MODES, converse, most_turns
 from bve_core.studies.code.sandbox import find_sandbox
 from bve_core.studies.code.scoring import hidden_job, read_answer, score_trial
 from bve_core.study import Ask, Instrument, Study
@@ -21,6 +21,9 @@ class CodeStudy(Study):
 
     def modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
         return MODES
+
+    def most_turns(self, mode: Mode) -> int:
+        return most_turns(mode)
 
     def instruments(self, settings: Settings) -> Mapping[str, Instrument]:
         return {SANDBOX: find_sandbox(allow_unsafe=settings.options.get("unsafe_no_sandbox") is True)}

@@ -45,3 +45,23 @@ def test_without_a_sandbox_nothing_is_asked_until_the_flag_is_given(programs, bv
         1,
         {"lenient": True, "max_tokens": 32000, "unsafe_no_sandbox": True},
     )
+
+
+@pytest.mark.parametrize(("mode", "calls"), [("inline", 1), ("recheck", 2), ("agent", 6)])
+def test_every_turn_is_quoted(bve, server, mode, calls):
+    server.script = lambda request: Scripted(tool_calls=[("other", {})]) if mode == "agent" else "No."
+    said = bve(*run(server, "openai", "--mode", mode, "--unsafe-no-sandbox")).err
+    assert f"1 trial, {calls} call" in said
+    assert len(server.requests) == calls
+
+
+@pytest.mark.parametrize(("most_turns", "quoted"), [(6, "5 calls"), (1, "1 call")])
+def test_a_trial_that_failed_midway_is_resumed_only_when_agreed(bve, server, monkeypatch, most_turns, quoted):
+    monkeypatch.setattr("bve_core.studies.code.study.most_turns", lambda mode: most_turns)
+    replies = iter([Scripted(tool_calls=[("other", {})]), Scripted(status=400)])
+    server.script = lambda request: next(replies)
+    where = ["--name", "a", "--base-url", server.url()]
+    plan = ["--study", "code", "--mode", "agent", "--limit", 1, "--model", "anthropic/claude-haiku-4-5"]
+    bve("run", *plan, *where, "--unsafe-no-sandbox", "--yes", code=1)
+    assert f"1 trial, {quoted}: about $" in bve("run", *where, "--resume", code=2).err
+    assert len(server.requests) == 2
