@@ -22,8 +22,6 @@ _STATUSES = {
 
 
 class AnthropicProvider:
-    needs_limit = True
-
     def __init__(self, name: str, server: Server, settings: Settings) -> None:
         self.name, self.server, self.settings = name, server, settings
         # The caller retries and keeps the deadline. With its default time-out the SDK refuses a large limit.
@@ -33,7 +31,7 @@ class AnthropicProvider:
             timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
         )
 
-    async def __call__(self, request: Request, limit: int | None) -> Reply:
+    async def __call__(self, request: Request, limit: int) -> Reply:
         body: Json = message_body(self.name, request, self.settings) | {"max_tokens": limit}
         # The SDK has no `temperature` argument, although the API still takes one for older models.
         named = {field: value for field, value in body.items() if field != "temperature"}

@@ -21,9 +21,7 @@ _BROKEN_OFF = re.compile(r"abort(ed)?|cancell?ed|(\w+_)?error|insufficient_syste
 
 
 class Provider(Protocol):
-    needs_limit: bool
-
-    async def __call__(self, request: Request, limit: int | None) -> Reply:
+    async def __call__(self, request: Request, limit: int) -> Reply:
         """One request, for at most `limit` tokens. Raises CallError, or InputError where none can succeed."""
 
     async def close(self) -> None: ...

@@ -18,8 +18,6 @@ _UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unrecognized|unknown|not
 
 
 class OpenAIProvider:
-    needs_limit = False
-
     def __init__(self, name: str, server: Server, settings: Settings) -> None:
         self.name, self.server, self.settings = name, server, settings
         self.client = openai.AsyncOpenAI(
@@ -30,12 +28,12 @@ class OpenAIProvider:
         is_openai = server.vendor.owns(server.url) or self.client.base_url.host.endswith(".openai.azure.com")
         self._limit_name = _NEWER_NAME if is_openai or _REASONING_MODEL.search(name) else _OLDER_NAME
 
-    async def __call__(self, request: Request, limit: int | None) -> Reply:
+    async def __call__(self, request: Request, limit: int) -> Reply:
         name = self._limit_name
         try:
-            return await self._complete(self._body(request) | ({name: limit} if limit else {}))
+            return await self._complete(self._body(request) | {name: limit})
         except LimitRefused as error:
-            if error.crowded or not (limit and _UNKNOWN_FIELD.search(str(error))):
+            if error.crowded or not _UNKNOWN_FIELD.search(str(error)):
                 raise
         # A proxy may have any model behind any name, so its refusal settles which field it takes.
         self._limit_name = name = _OLDER_NAME if name == _NEWER_NAME else _NEWER_NAME

@@ -4,7 +4,7 @@ import pytest
 
 from bve_core.runner.calls import ATTEMPTS
 from bve_core.store.database import Database
-from support.server import Scripted, answer
+from support.server import Scripted, answer, sent_as
 
 pytestmark = pytest.mark.slow
 
@@ -66,18 +66,23 @@ def test_a_new_run_has_room_to_think_and_is_a_row_of_its_own(run, server, bve, p
 @both
 def test_a_model_that_writes_less_is_asked_for_its_most(run, server, counts, provider):
     server.script = refusing("max_tokens is too large: 32000. The valid range is [1, 8192].", above=8192)
-    assert "room for fewer" in run("--concurrency", 1, provider=provider).err
+    assert "asked for 8,192" in run("--concurrency", 1, provider=provider).err
     assert (counts(), limits(server)) == ({"answered": 4}, [32000, *[8192] * 4])
 
 
-@pytest.mark.parametrize(
-    ("provider", "sent"), [("openai", [32000, None, None]), ("anthropic", [32000, 16000, 8000, 4000] * 2)]
-)
-def test_a_small_context_is_left_to_the_server(run, server, counts, provider, sent):
-    message = "'max_tokens' or 'max_completion_tokens' is too large. The maximum context length is 6000."
+def test_an_errors_code_is_not_its_limit(run, server):
+    error = {"code": "1210", "message": "max_tokens is out of range: at most 16,384"}
+    server.script = lambda r: sent_as({"error": error}, 400) if r.body["max_tokens"] > 16384 else answer()
+    assert "asked for 16,384" in run("--concurrency", 1, provider="openai").err
+    assert limits(server) == [32000, *[16384] * 4]
+
+
+@both
+def test_a_small_context_is_filled(run, server, counts, provider):
+    message = "The maximum context length is 6000 tokens and your request has 1000 input tokens."
     server.script = refusing(message, above=5000)
     run("--limit", 1, "--repeats", 2, "--concurrency", 1, provider=provider)
-    assert (counts(), limits(server)) == ({"answered": 2}, sent)
+    assert (counts(), limits(server)) == ({"answered": 2}, [32000, 5000] * 2)
 
 
 @both

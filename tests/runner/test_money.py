@@ -78,3 +78,17 @@ def test_the_estimate_allows_for_thinking(bve, corpus, server, model, reply_doll
     where = ["--model", f"anthropic/claude-{model}", "--base-url", server.url()]
     said = bve("run", "--cases", corpus, "--mode", "free", "--repeats", 25, *where, code=2).err
     assert float(re.search(r"about \$([\d.]+\d)", said)[1]) - 100 * reply_dollars == approx(0.3, abs=0.2)
+
+
+def test_a_limit_over_the_token_rate_is_lowered_and_the_budget_holds(run, server, configure):
+    def script(request):
+        limit = request.body.get("max_tokens")
+        if limit and limit > 30_000:
+            return Scripted("Request too large for m on tokens per min (TPM): Limit 30000.", status=429)
+        return Scripted(answer(), output_tokens=limit or 90_000)
+
+    configure('[prices."openai/scripted"]\ninput = 1\noutput = 10\n')
+    server.script = script
+    run("--limit", 1, "--budget", 0.5, provider="openai")
+    assert [request.body.get("max_tokens") for request in server.requests] == [32000, 16000]
+    assert spent() == approx(0.16, abs=0.01)
