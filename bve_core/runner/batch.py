@@ -17,6 +17,7 @@ from bve_core.providers.anthropic import message_body
 from bve_core.providers.anthropic_batch import Batches, Gone, split
 from bve_core.providers.base import CallError, LimitRefused
 from bve_core.providers.prices import Prices
+from bve_core.providers.room import less_room, lower_limit
 from bve_core.records import SUBJECT, Json, Score, Usage
 from bve_core.registry import procedure_for
 from bve_core.runner.calls import clean_reply, token_problem
@@ -41,6 +42,8 @@ class _Submission:
     token: str
     at: str
     steps: list[str]
+    limits: dict[str, int]
+    """The lowered token limits when it left."""
     batch_id: str | None = None
 
 
@@ -87,9 +90,14 @@ class _Round:
         self.open: dict[str, _Submission] = {}
         self.just_failed: set[int] = set()
         self.fatal: str | None = None
+        self.limits: dict[str, int] = {}
+        """Token limits that the server has lowered, by model or, for a long prompt, by step."""
         for note in recorder.state.notes:
             if note.kind == "batch_intended":
-                self.open[note.data["token"]] = _Submission(note.data["token"], note.at, note.data["steps"])
+                token = note.data["token"]
+                self.open[token] = _Submission(token, note.at, note.data["steps"], dict(self.limits))
+            elif note.kind == "batch_limit":
+                self.limits[note.data["scope"]] = note.data["limit"]
             elif note.kind == "batch_submitted" and note.data["token"] in self.open:
                 self.open[note.data["token"]].batch_id = note.data["batch_id"]
             elif note.kind == "batch_closed":
@@ -111,12 +119,12 @@ class _Round:
 
     def submit(self, budget: float | None, confirm: Callable[[set[int]], None], *, resubmit: bool) -> None:
         given_up = list(self.open.values()) if resubmit else []
-        out = {step for submission in self.open.values() for step in submission.steps}
+        out = {step: submission for submission in self.open.values() for step in submission.steps}
         questions = [q for q in advance(self.journal, self.recorder) if q.trial not in self.just_failed]
         ready = [question for question in questions if resubmit or _step(question) not in out]
         if self.fatal:
             raise InputError(self.fatal)
-        at_stake = {_step(q): self._most_cost(q) for q in questions if _step(q) in out}
+        at_stake = {_step(q): self._most_cost(q, out[_step(q)].limits) for q in questions if _step(q) in out}
         if budget is not None:
             state = self.recorder.state
             wanted, left = len(ready), budget - state.spent - state.unaccounted - sum(at_stake.values())
@@ -137,7 +145,8 @@ class _Round:
                 "batch_intended", f"Submitting {len(steps):,} requests.", {"token": token, "steps": steps}
             )
             self.recorder.appender.sync()
-            submission = self.open[token] = _Submission(token, self.recorder.state.notes[-1].at, steps)
+            at = self.recorder.state.notes[-1].at
+            submission = self.open[token] = _Submission(token, at, steps, dict(self.limits))
             try:
                 batch_id = self.api.submit({f"{token}-{_step(question)}": body for question, body in batch})
             except (CallError, InputError) as error:
@@ -151,22 +160,27 @@ class _Round:
         for request_id, result in self.api.results(batch_id):
             step = request_id.removeprefix(f"{submission.token}-")
             if step in missing and step in questions:
-                self._record(questions[step], result)
+                self._record(questions[step], result, self._limit(questions[step], submission.limits))
             missing.discard(step)
         for step in missing & questions.keys():
             self._record_failure(questions[step], "The batch's results hold nothing for this request.")
         self._close(submission, f"Collected batch {batch_id}.")
 
-    def _body(self, question: Question) -> Json:
-        return message_body(split_model(question.model)[1], question.request, self.journal.run.settings)
+    def _limit(self, question: Question, lowered: dict[str, int]) -> int:
+        most = self.journal.run.settings.token_limit
+        return min(most, lowered.get(question.model, most), lowered.get(_step(question), most))
 
-    def _most_cost(self, question: Question) -> float:
-        return most_cost(self.prices, question.model, question.request, self.journal.run.settings.token_limit)
+    def _body(self, question: Question) -> Json:
+        body = message_body(split_model(question.model)[1], question.request, self.journal.run.settings)
+        return body | {"max_tokens": self._limit(question, self.limits)}
+
+    def _most_cost(self, question: Question, lowered: dict[str, int]) -> float:
+        return most_cost(self.prices, question.model, question.request, self._limit(question, lowered))
 
     def _affordable(self, ready: list[Question], left: float) -> list[Question]:
         """A batch cannot be stopped halfway, so each request is counted at the most that it could cost."""
         for count, question in enumerate(ready):
-            left -= self._most_cost(question)
+            left -= self._most_cost(question, self.limits)
             if left < 0:
                 return ready[:count]
         return ready
@@ -203,20 +217,31 @@ class _Round:
         else:
             self._close(submission, f"{lost} The server has no such batch, so its requests are sent again.")
 
-    def _record(self, question: Question, result: Json) -> None:
+    def _record(self, question: Question, result: Json, limit: int) -> None:
         try:
             reply = self.api.outcome(self._body(question), result)
         except (CallError, InputError) as error:
             if isinstance(error, InputError):
                 self.fatal = str(error)
-            elif isinstance(error, LimitRefused) and not error.crowded:
-                self.fatal = f"Start a run with a lower --max-tokens for {question.model}. ({error})"
+            elif isinstance(error, LimitRefused) and (lower := lower_limit(error, limit)):
+                self._lower(question, error, limit, lower)
+                return
             self._record_failure(question, self.redact(str(error)), getattr(error, "usage", None))
             return
         cost = self.prices.cost(question.model, reply.usage)
         self.recorder.call(question, reply=clean_reply(reply, self.redact), cost=cost)
         if problem := token_problem(question.request, reply):
             self.recorder.warn(f"tokens {question.model}", f"{question.model}: {problem}")
+
+    def _lower(self, question: Question, error: LimitRefused, refused: int, limit: int) -> None:
+        """The trial stays open, so the next round asks it with the lower limit."""
+        model, said = question.model, self.redact(str(error))
+        self.recorder.call(question, error=said)
+        if limit < self._limit(question, self.limits):
+            scope = _step(question) if error.crowded else model
+            self.limits[scope] = limit
+            self.recorder.note("batch_limit", "", {"scope": scope, "limit": limit})
+            self.recorder.warn(f"room {model}", f"{model}: {less_room(refused, limit, said)}")
 
     def _record_failure(self, question: Question, error: str, usage: Usage | None = None) -> None:
         self.just_failed.add(question.trial)

@@ -240,3 +240,25 @@ def test_a_refused_setting_is_bad_input(run, resume, server):
     run("--batch", "--name", "a", "--temperature", 0)
     server.end_all()
     assert "refuses --temperature" in resume("--yes", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("said", "titled", "limits"),
+    [
+        ("max_tokens: 32000 > 8192, which is the maximum allowed", "Layout", [8192] * 4),
+        ("input length and `max_tokens` exceed context limit: 191808 + 32000 > 200000", "Layout 0.", [8192]),
+    ],
+)
+def test_the_next_round_has_the_limit_that_a_refusal_names(run, resume, server, counts, said, titled, limits):
+    refused = {"type": "errored", "error": {"error": {"type": "invalid_request_error", "message": said}}}
+    server.outcome = lambda r: (
+        refused if titled in r.prompt and r.body["max_tokens"] > 8192 else Scripted(answer())
+    )
+    run("--batch", "--name", "a")
+    server.end_all()
+    assert "asked for 8,192" in resume(code=2).err
+    resume("--yes")
+    server.end_all()
+    resume()
+    assert [item["params"]["max_tokens"] for item in server.batches[1]] == limits
+    assert counts() == {"answered": 4}
