@@ -278,6 +278,8 @@ class Run(Record):
     """The address called, without credentials; None is the vendor's. For one model, ask `server_of`."""
     servers: dict[str, str | None] = {}
     """By model, where they were not all called at one address."""
+    key_envs: dict[str, str] = {}
+    """By model, the name of the variable that held its key. Only ever compared, never read from."""
     replaces: tuple[tuple[str, int], ...] = ()
     """The arms that count no more while this run does, each by its run's id and its position there."""
     versions: dict[str, str] = {}

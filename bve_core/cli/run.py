@@ -111,7 +111,7 @@ def run(
         else:
             assert plan is not None
             outcome = launch.start(plan)
-    finish(*outcome)
+    finish(*outcome, access)
 
 
 def rescore(run: Annotated[list[str] | None, typer.Option("--run", help="Only this run.")] = None) -> None:

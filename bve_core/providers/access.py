@@ -115,7 +115,18 @@ class Access(Record):
         if self.base_url is not None and run.servers:
             raise InputError(f"{run.name!r} called several servers, so it resumes without --base-url.")
         chosen = {model: self._resuming(run, model) for model in run.called_models}
+        for model, server in chosen.items():
+            self._check_same_key(run, model, server)
         return self.model_copy(update={"chosen": chosen}).settled(run.called_models)
+
+    def flags(self) -> list[str]:
+        """What says the same on a command line. An address that may hold a secret is left to fill in."""
+        server = self.base_url
+        if server is not None and server not in load_config().endpoints:
+            address = public_url(server)
+            server = address if address.lower() == server.rstrip("/").lower() else "URL"
+        given = {"--base-url": server, "--key-env": self.key_env}
+        return [word for flag, value in given.items() if value for word in (flag, value)]
 
     def redactor(self) -> Redactor:
         servers = self.chosen.values()
@@ -131,14 +142,26 @@ class Access(Record):
                 raise InputError(f"{run.name!r} ran against {began_at}, so it cannot go on at the vendor.")
             return server
         known = _configured(model, began_at)
-        if not known and public_url((default := Server.default(provider)).url) == began_at:
-            known = [default]
+        default, key_name = Server.default(provider), run.key_envs.get(model)
+        defaults = [default] if public_url(default.url) == began_at else []
+        with_its_key = [server for server in (*known, *defaults) if key_name and server.key_name == key_name]
+        known = [server for server in known if server in with_its_key] or with_its_key or known or defaults
         if not known and began_at == vendor.url:
             raise InputError(f"{run.name!r} ran at the vendor. Unset {vendor.url_env} to resume it.")
         if len(known) == 1:
             return self._keyed(known[0])
         problem = "which several endpoints share" if known else "which is not under [endpoints] in bve.toml"
         raise InputError(f"{run.name!r} ran against {began_at}, {problem}. Resume it with --base-url.")
+
+    def _check_same_key(self, run: Run, model: str, server: Server) -> None:
+        """Another key may be another account. The journal never picks the variable: the user names it."""
+        before = run.key_envs.get(model)
+        if before in (None, server.key_name) or self.key_env or server.address != run.server_of(model):
+            return
+        how = "as key_env in bve.toml" if run.servers else "with --key-env"
+        raise InputError(
+            f"{run.name!r} called {model} with the key in {before!r}. To resume it, name that variable {how}."
+        )
 
     def _keyed(self, server: Server, same_address: list[Server] | None = None) -> Server:
         if self.key_env == "":

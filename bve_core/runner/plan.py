@@ -164,6 +164,7 @@ def plan_run(
         source=source_name(source),
         base_url=next(filter(None, addresses.values()), None),
         servers=addresses if len(set(addresses.values())) > 1 else {},
+        key_envs={model: server.key_name for model, server in access.chosen.items() if server.key_name},
         versions=versions(),
     )
     return Plan(run, corpus.cases, repeats, access)

@@ -1,6 +1,7 @@
 """What a run shows on the terminal. All of it goes to standard error."""
 
 import math
+import shlex
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -85,21 +86,15 @@ def print_kind(corpus: CorpusInfo) -> None:
         console.print(printable(rules_text(corpus)))
 
 
-def finish(journal: Journal, state: RunState) -> None:
+def finish(journal: Journal, state: RunState, access: Access | None = None) -> None:
     """Says how the run ended, folds it into the database, and exits 1 if a trial failed."""
     counts, paid = state.counts(), journal.run.delivery != "import"
     unpriced = f"{state.unpriced_calls:,} calls of unknown cost" if state.unpriced_calls and paid else ""
     cost = " and ".join(filter(None, (dollars(state.spent) if state.spent else "", unpriced)))
     console.print(f"{journal.run.name}: {planned_text(counts)}." + (f" {cost}." if cost else ""))
     if state.open_count():
-        imported = journal.run.delivery == "import"
-        command = "bve prompts --run {!r}" if imported else "bve run --name {!r} --resume"
-        if any(is_foreign(arm.mode) for arm in journal.run.arms):
-            command = "import the file again once it has their replies"
-        command += "" if imported or _is_configured(journal.run) else " --base-url URL"
-        console.print(
-            f"{state.open_count():,} trials are not finished. To go on: {command.format(journal.run.name)}"
-        )
+        step = _next_step(journal.run, access or Access())
+        console.print(f"{state.open_count():,} trials are not finished. To go on: {step}")
     try:
         for warning in unreadable_warnings(Database(), journal.run):
             console.print(f"Warning: {printable(warning)}")
@@ -109,12 +104,12 @@ def finish(journal: Journal, state: RunState) -> None:
         raise typer.Exit(1)
 
 
-def _is_configured(run: Run) -> bool:
-    try:
-        Access().resuming(run)
-    except InputError:
-        return False
-    return True
+def _next_step(run: Run, access: Access) -> str:
+    if any(is_foreign(arm.mode) for arm in run.arms):
+        return "import the file again once it has their replies"
+    if run.delivery == "import":
+        return shlex.join(["bve", "prompts", "--run", run.name])
+    return shlex.join(["bve", "run", "--name", run.name, "--resume", *access.flags()])
 
 
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -176,3 +177,33 @@ def test_an_early_journal_names_each_providers_server_in_words():
     obtained = "Computed by a fixed rule, with no model. Live calls to the anthropic API. Live calls to http://a.b/v1."
     models = ("rule/threshold", "anthropic/a", "openai/b", "openai/c")
     assert list(map(stored_run(obtained, models).server_of, models)) == [None, None, *["http://a.b/v1"] * 2]
+
+
+@slow
+@pytest.mark.parametrize("by_variable", [True, False])
+def test_a_run_resumes_as_printed_with_its_key_and_never_with_another(
+    ask, bve, server, monkeypatch, by_variable
+):
+    where = [] if by_variable else ["--base-url", server.url("openai")]
+    if by_variable:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url("openai"))
+    server.script = lambda request: Scripted(status=400)
+    said = ask("--model", "openai/m", "--key-env", "DESK_KEY", "--name", "Bo's run", *where, code=1).err
+    server.script = lambda request: answer()
+    assert "DESK_KEY" in bve("run", "--name", "Bo's run", "--resume", "--yes", *where, code=2).err
+    bve(*shlex.split(said.partition("To go on: bve ")[2].splitlines()[0]))
+    assert keys_sent(server) == ["the-desk-key"] * 2
+
+
+def test_of_two_keys_for_one_address_a_run_keeps_its_own(monkeypatch, configure):
+    url = "http://127.0.0.1:1/v1"
+    monkeypatch.setenv("OPENAI_BASE_URL", url)
+    configure(endpoint("desk", url, "openai/other", "DESK_KEY"))
+    for name in ("OPENAI_API_KEY", "DESK_KEY"):
+        run = stored_run("", base_url=url, key_envs={"openai/m": name})
+        assert Access().resuming(run).chosen["openai/m"].key_name == name
+
+
+@pytest.mark.parametrize("url", ["http://me:secret@127.0.0.1:1/v1", "http://127.0.0.1:1/v1?key=secret"])
+def test_a_printed_command_holds_no_secret(url):
+    assert Access(base_url=url).flags() == ["--base-url", "URL"]

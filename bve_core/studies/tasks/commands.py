@@ -94,7 +94,7 @@ def judge(
     exit_code = 0
     for outcome in outcomes:
         try:
-            finish(*outcome)
+            finish(*outcome, access)
         except typer.Exit as stop:
             exit_code = stop.exit_code
     _print_opinions(Database(), filters, model)
