@@ -103,7 +103,7 @@ def bve(capsys, monkeypatch):
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("bve_core.runner.calls.LONGEST_WAIT", 0.01)
+    monkeypatch.setattr("bve_core.runner.retries.LONGEST_WAIT", 0.01)
 
 
 MODELS = {"anthropic": "anthropic/claude-haiku-4-5", "openai": "openai/scripted"}

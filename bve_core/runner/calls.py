@@ -1,31 +1,20 @@
-"""Live calls: the one place that retries, so that every attempt is recorded."""
+"""A run's live calls. Every attempt is recorded and counts toward the budget."""
 
-import asyncio
 import json
 import time
-from contextlib import suppress
 from functools import partial
-
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential_jitter
 
 from bve_core.errors import InputError
 from bve_core.providers.access import Access
 from bve_core.providers.base import CallError, Unanswered
-from bve_core.providers.connection import Connection, TimedOut
+from bve_core.providers.connection import Connection
 from bve_core.providers.prices import Prices
 from bve_core.providers.redaction import Redactor
 from bve_core.records import Reply, Request, Run, Usage, storable
 from bve_core.runner.estimate import input_tokens, most_cost
 from bve_core.runner.limits import Allowance, Budget, Stopped, Throttle
 from bve_core.runner.recorder import Question, Recorder
-
-ATTEMPTS = 5
-ATTEMPTS_WHILE_OTHERS_SUCCEED = 30
-LONGEST_WAIT = 30.0
-# A call is not sent again once its time-outs add up to this many seconds.
-LONGEST_SILENCE = 1200.0
-NOTICED_SILENCE = 60.0
-_backoff = wait_exponential_jitter(multiplier=0.5, max=8, jitter=0.25)
+from bve_core.runner.retries import Retries
 
 
 class LiveCalls:
@@ -41,48 +30,15 @@ class LiveCalls:
         self.recorder, self.settings, self.access = recorder, run.settings, access
         self.concurrency, self.timeout = concurrency, timeout
         self.budget = Budget(budget, recorder.state)
-        self.stopping = asyncio.Event()
+        self.retries = Retries(timeout)
+        self.stopping = self.retries.stopping
         self._prices, self._redact = Prices(run), access.redactor()
         self._models: dict[str, tuple[Connection, Throttle]] = {}
-        self._first_sent: dict[tuple[int, int], float] = {}
 
     async def __call__(self, question: Question) -> Reply:
         connection, throttle = self._connect(question.model)
-        strikes, time_outs, successes = 0, 0, throttle.successes
-
-        def give_up(retry: RetryCallState) -> bool:
-            """A refusal to slow us down is no strike while other calls are getting through."""
-            nonlocal strikes, time_outs, successes
-            strikes += not (_error(retry).throttled and throttle.successes > successes)
-            time_outs += isinstance(_error(retry), TimedOut)
-            successes = throttle.successes
-            return (
-                strikes >= ATTEMPTS
-                or time_outs * self.timeout >= LONGEST_SILENCE
-                or retry.attempt_number >= ATTEMPTS_WHILE_OTHERS_SUCCEED
-            )
-
-        retrying = AsyncRetrying(
-            retry=retry_if_exception(lambda error: isinstance(error, CallError) and error.retry),
-            stop=give_up,
-            wait=lambda retry: min(LONGEST_WAIT, max(_backoff(retry), _error(retry).wait)),
-            sleep=self._pause,
-            reraise=True,
-        )
-        try:
-            return await retrying(self._attempt, question, connection, throttle)
-        finally:
-            self._first_sent.pop((question.trial, question.step), None)
-
-    def silence(self) -> str:
-        """Says how many calls have long been waiting, over all of their attempts; empty if none has."""
-        step, now = min(NOTICED_SILENCE, self.timeout), time.monotonic()
-        waits = [now - sent for sent in self._first_sent.values() if now - sent >= step]
-        if not waits:
-            return ""
-        return (
-            f"{len(waits):,} call{'s' * (len(waits) > 1)} without a reply for {min(waits) // step * step:g} s"
-        )
+        attempt = partial(self._attempt, question, connection, throttle)
+        return await self.retries((question.trial, question.step), attempt, lambda: throttle.successes)
 
     async def close(self) -> None:
         for connection, _ in self._models.values():
@@ -97,10 +53,6 @@ class LiveCalls:
             self._models[model] = connection, Throttle(self.concurrency)
         return self._models[model]
 
-    async def _pause(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self.stopping.wait(), seconds)
-
     async def _attempt(self, question: Question, connection: Connection, throttle: Throttle) -> Reply:
         model, request = question.model, question.request
         most = partial(most_cost, self._prices, model, request)
@@ -114,7 +66,7 @@ class LiveCalls:
 
     async def _send(self, question: Question, connection: Connection, allowance: Allowance) -> Reply:
         model, started = question.model, time.monotonic()
-        self._first_sent.setdefault((question.trial, question.step), started)
+        self.retries.sending((question.trial, question.step))
         try:
             reply = await connection.ask(question.request, allowance.tokens)
         except (CallError, InputError) as error:
@@ -160,9 +112,3 @@ def token_problem(request: Request, reply: Reply) -> str | None:
     if counted > expected * 2.5 + (1000 if request.tools else 300):
         return f"{said}. The prompt may have been wrapped in other instructions."
     return None
-
-
-def _error(retry: RetryCallState) -> CallError:
-    error = retry.outcome.exception() if retry.outcome else None
-    assert isinstance(error, CallError)
-    return error

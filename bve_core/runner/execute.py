@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from bve_core.config import load_config
 from bve_core.errors import InputError
 from bve_core.money import dollars
 from bve_core.providers.access import Access
@@ -18,12 +17,12 @@ from bve_core.registry import procedure_for
 from bve_core.runner.calls import LiveCalls
 from bve_core.runner.plan import cannot_resume
 from bve_core.runner.recorder import Question, Recorder
+from bve_core.runner.retries import deadline
 from bve_core.runner.state import RunState
 from bve_core.runner.trial import Answerer, Deferred, Player, first_request
 from bve_core.store.journal import Journal
 
 DEFAULT_CONCURRENCY = 8
-_WATCH_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -83,10 +82,8 @@ def execute(
     """Finishes a run with live calls."""
 
     async def live(recorder: Recorder, budget: float | None) -> None:
-        calls = LiveCalls(
-            recorder, journal.run, access, concurrency, budget, timeout or load_config().timeout
-        )
-        watcher = asyncio.create_task(_watch_silence(calls, observer))
+        calls = LiveCalls(recorder, journal.run, access, concurrency, budget, deadline(timeout))
+        watcher = asyncio.create_task(calls.retries.watch(observer.on_silence))
         try:
             await _play_open(
                 journal, recorder, calls, concurrency, observer, calls.stopping, lambda: calls.budget.reached
@@ -138,14 +135,6 @@ def run_to_end(work: Coroutine[Any, Any, None]) -> None:
         finally:
             loop.close()
     asyncio.run(work)
-
-
-async def _watch_silence(calls: LiveCalls, observer: Observer) -> None:
-    said = ""
-    while True:
-        await asyncio.sleep(_WATCH_SECONDS)
-        if (silence := calls.silence()) != said:
-            observer.on_silence(said := silence)
 
 
 async def _play_open(

@@ -1,10 +1,8 @@
 """Starting or resuming a run: the checks, the cost question, then the calls."""
 
-import math
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
-from bve_core.config import load_config
 from bve_core.errors import InputError
 from bve_core.providers import is_rule
 from bve_core.providers.access import Access
@@ -12,6 +10,7 @@ from bve_core.runner.editions import follow_table
 from bve_core.runner.estimate import Estimate, estimate, estimate_rest
 from bve_core.runner.execute import DEFAULT_CONCURRENCY, SILENT, Observer, check_budget, execute
 from bve_core.runner.plan import Plan, check_access, check_same_plan, check_still_current
+from bve_core.runner.retries import deadline
 from bve_core.runner.state import RunState
 from bve_core.store.journal import Journal
 from bve_core.store.results import Results
@@ -34,8 +33,7 @@ class Launch:
     """Seconds for one call; None leaves it to bve.toml."""
 
     def __post_init__(self) -> None:
-        if self.timeout is not None and not 0 < self.timeout < math.inf:
-            raise InputError("The timeout must be a number of seconds above 0.")
+        deadline(self.timeout)
 
     def start(self, plan: Plan) -> tuple[Journal, RunState]:
         check_access(plan.run, plan.access)
@@ -79,7 +77,7 @@ class Launch:
     def _execute(
         self, journal: Journal, access: Access, confirm_batch: Callable[[set[int]], None]
     ) -> RunState:
-        timeout = self.timeout or load_config().timeout
+        timeout = deadline(self.timeout)
         if journal.run.delivery == "batch":
             from bve_core.runner.batch import run_round
 

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from bve_core.runner.calls import ATTEMPTS
+from bve_core.runner.retries import ATTEMPTS
 from bve_core.store.database import Database
 from support.server import Scripted, answer, sent_as
 
@@ -29,14 +29,14 @@ def test_the_deadline_is_for_the_whole_call(run, server, counts, provider, slow)
 
 
 def test_a_long_time_out_is_not_sat_through_five_times(run, server, monkeypatch):
-    monkeypatch.setattr("bve_core.runner.calls.LONGEST_SILENCE", 0.15)
+    monkeypatch.setattr("bve_core.runner.retries.LONGEST_SILENCE", 0.15)
     server.script = lambda request: Scripted(answer(), delay=5)
     run("--limit", 1, "--timeout", 0.1, code=1)
     assert len(Database().rows("SELECT * FROM calls")) == 2
 
 
 def test_the_terminal_says_that_calls_are_waiting(run, server, monkeypatch):
-    monkeypatch.setattr("bve_core.runner.calls.NOTICED_SILENCE", 0.2)
+    monkeypatch.setattr("bve_core.runner.retries.NOTICED_SILENCE", 0.2)
     told, said = threading.Event(), []
 
     def show(text):

@@ -3,13 +3,14 @@
 import asyncio
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bve_core.errors import InputError
-from bve_core.terminal.options import BaseUrl, KeyEnv
+from bve_core.terminal.options import BaseUrl, KeyEnv, Timeout
 
 if TYPE_CHECKING:
     from bve_core.records import Reply, Request
@@ -46,6 +47,7 @@ def propose(
     model: Annotated[str, typer.Option(help="anthropic/NAME or openai/NAME. It is called once.")],
     base_url: BaseUrl = None,
     key_env: KeyEnv = None,
+    timeout: Timeout = None,
 ) -> None:
     """Have a model cut unstructured prose into units. The map is unusable until it is approved."""
     from bve_core.studies.markers import fixtures, outputs, units
@@ -54,7 +56,7 @@ def propose(
     outputs.check_map_path(map_path, file)
     if not source.strip():
         raise InputError.at(file, None, "there is no text to split into units")
-    spans = units.propose(source, lambda request: asyncio.run(_ask(model, base_url, key_env, request)))
+    spans = units.propose(source, _asker(model, base_url, key_env, timeout))
     outputs.write_record(map_path, fixtures.freeze(source, spans, file, proposed_by=model))
     _say(f"Wrote {len(spans)} proposed unit(s) to {map_path}. Review them with `bve markers approve`.")
 
@@ -126,6 +128,7 @@ def calibrate(
     judge: Annotated[str | None, typer.Option(help="Also try this judge, in four calls.")] = None,
     base_url: BaseUrl = None,
     key_env: KeyEnv = None,
+    timeout: Timeout = None,
 ) -> None:
     """Try the checker and three baselines on planted faults and their valid neighbours."""
     from rich.console import Console
@@ -135,7 +138,7 @@ def calibrate(
 
     report = calibration.calibrate()
     if judge:
-        findings = calibration.try_judge(lambda request: asyncio.run(_ask(judge, base_url, key_env, request)))
+        findings = calibration.try_judge(_asker(judge, base_url, key_env, timeout))
         report["judge"] = {"model": judge, "faults": findings}
     if as_json:
         print(json.dumps(report, indent=2))
@@ -167,24 +170,14 @@ def calibrate(
     print(report["scope"])
 
 
-async def _ask(model: str, base_url: str | None, key_env: str | None, request: "Request") -> "Reply":
-    from bve_core.config import load_config
-    from bve_core.providers import is_rule
+def _asker(
+    model: str, base_url: str | None, key_env: str | None, timeout: float | None
+) -> Callable[["Request"], "Reply"]:
     from bve_core.providers.access import Access
-    from bve_core.providers.base import CallError
-    from bve_core.providers.connection import NEW_RUN_TOKEN_LIMIT, Connection
-    from bve_core.records import Settings
+    from bve_core.runner.lone_call import ask_alone
 
-    if is_rule(model):
-        raise InputError(f"{model} is a rule and cannot answer a prompt. Use anthropic/NAME or openai/NAME.")
-    access = Access(base_url=base_url, key_env=key_env).settled([model])
-    connection = Connection(model, access, Settings(max_tokens=NEW_RUN_TOKEN_LIMIT), load_config().timeout)
-    try:
-        return await connection.ask(request)
-    except (CallError, InputError) as error:
-        raise InputError(f"{model} gave no reply: {access.redactor()(str(error))}") from None
-    finally:
-        await connection.close()
+    access = Access(base_url=base_url, key_env=key_env)
+    return lambda request: asyncio.run(ask_alone(model, access, timeout, _say, request))
 
 
 def _say(message: str) -> None:

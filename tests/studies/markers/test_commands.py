@@ -1,9 +1,11 @@
 import json
 import re
+import threading
 
 import pytest
 
 from bve_core.store.results import Results
+from support.server import Scripted
 
 SOURCE = "\ufeff# Правила\r\n\r\n- Будь краток.\r\n- Keep [[u000000-01]] as it is.".encode()
 JUDGED = json.dumps({"claims": [{"claim": 1, "finding": "compatible", "too_broad": False}]})
@@ -118,3 +120,26 @@ def test_subject_and_judge_both_answer_offline(bve, tmp_path):
     bve("import", write_lines(tmp_path / "judged.jsonl", lines), "--run", "n")
     assert [score.detail["judge"]["status"] for score in scores("n")] == ["complete"] * 2
     assert bve("prompts", "--run", "n").out == ""
+
+
+PROPOSE = ("markers", "propose", "rules.md", "--map", "m.json", "--model", "openai/m")
+
+
+@pytest.mark.parametrize("command", [PROPOSE, ("markers", "calibrate", "--judge", "openai/j")])
+def test_a_call_outside_a_run_has_a_deadline(bve, rules, server, quick_retries, command):
+    server.script = lambda request: Scripted(JUDGED, trickle=5)
+    said = bve(*command, "--base-url", server.url("openai"), "--timeout", 0.1, code=2).err
+    assert "timed out after 0.1 s" in said
+
+
+def test_a_proposal_is_retried_and_its_silence_is_told(bve, rules, server, quick_retries, monkeypatch):
+    told, units = threading.Event(), json.dumps({"units": ["Будь краток."]})
+    monkeypatch.setattr("bve_core.runner.retries.NOTICED_SILENCE", 0.1)
+    monkeypatch.setattr(
+        "bve_core.studies.markers.commands._say", lambda text: "without a reply" in text and told.set()
+    )
+    server.script = lambda request: (
+        units if len(server.requests) > 1 and told.wait(30) else Scripted(status=500)
+    )
+    bve(*PROPOSE, "--base-url", server.url("openai"))
+    assert len(server.requests) == 2
