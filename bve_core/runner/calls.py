@@ -7,7 +7,7 @@ from functools import partial
 from bve_core.errors import InputError
 from bve_core.providers.access import Access
 from bve_core.providers.base import CallError, Unanswered
-from bve_core.providers.connection import Connection
+from bve_core.providers.connection import Connection, TimedOut
 from bve_core.providers.prices import Prices
 from bve_core.providers.redaction import Redactor
 from bve_core.records import Reply, Request, Run, Usage, storable
@@ -37,8 +37,23 @@ class LiveCalls:
 
     async def __call__(self, question: Question) -> Reply:
         connection, throttle = self._connect(question.model)
-        attempt = partial(self._attempt, question, connection, throttle)
-        return await self.retries((question.trial, question.step), attempt, lambda: throttle.successes)
+        lost: Unanswered | None = None
+
+        async def attempt() -> Reply:
+            nonlocal lost
+            try:
+                return await self._attempt(question, connection, throttle)
+            except Unanswered as error:
+                lost = error
+                raise
+
+        try:
+            return await self.retries((question.trial, question.step), attempt, lambda: throttle.successes)
+        except Stopped:
+            # The server failed this call; the budget only ended its retries.
+            if lost and self.budget.reached:
+                raise lost from None
+            raise
 
     async def close(self) -> None:
         for connection, _ in self._models.values():
@@ -73,7 +88,8 @@ class LiveCalls:
             error.args = (self._redact(str(error)),)
             self._record_failure(question, str(error), getattr(error, "usage", None), started)
             if isinstance(error, Unanswered) and allowance.dollars:
-                self.recorder.note("lost_call", "", {"unaccounted": allowance.dollars})
+                lost = {"unaccounted": allowance.dollars, "timed_out": isinstance(error, TimedOut)}
+                self.recorder.note("lost_call", "", lost)
             raise
         if reply.finish == "truncated" and allowance.tokens < self.settings.token_limit:
             # The budget cut it short, not the run's limit, so it must not count against the model.

@@ -61,12 +61,15 @@ def standing_budget(run: Run, recorder: Recorder, given: float | None) -> float 
 
 def stop_at_budget(recorder: Recorder, budget: float) -> None:
     state = recorder.state
-    lost = f" Calls that went unanswered may have cost {dollars(state.unaccounted)} more."
-    recorder.warn(
-        "budget",
+    said = [
         f"Stopped at the budget, having spent {dollars(state.spent)} of {dollars(budget)}: one more call "
-        f"could pass it.{lost if state.unaccounted else ''} Resume with a larger one, or with none.",
-    )
+        "could pass it."
+    ]
+    if state.unaccounted:
+        said.append(f"Calls that went unanswered may have cost {dollars(state.unaccounted)} more.")
+    if time_outs := sum(bool(note.data.get("timed_out")) for note in state.notes):
+        said.append(f"{time_outs:,} timed out, so first check the server or raise --timeout.")
+    recorder.warn("budget", " ".join([*said, "Resume with a larger budget, or with none to lift it."]))
     recorder.note("budget", "", {"budget": None})
 
 

@@ -54,8 +54,9 @@ def test_a_budget_still_holds_when_failures_are_resumed(run, server):
 def test_a_call_that_timed_out_keeps_its_share_of_the_budget(run, server):
     server.script = lambda request: Scripted(answer(), delay=5)
     flags = ("--budget", 0.33, "--timeout", 0.1, "--name", "a")
-    assert "may have cost" in run(*flags).err
-    run(*flags, "--resume")
+    said = run(*flags, code=1).err
+    assert "may have cost" in said and "2 timed out" in said and "2 failed" in said
+    run(*flags, "--resume", code=1)
     assert len(Database().rows("SELECT * FROM calls")) == 2
 
 
