@@ -9,6 +9,7 @@ from bve_core.providers.access import Access
 from bve_core.runner.editions import follow_table
 from bve_core.runner.estimate import Estimate, estimate, estimate_rest
 from bve_core.runner.execute import DEFAULT_CONCURRENCY, SILENT, Observer, check_budget, execute
+from bve_core.runner.limits import ended_budget, lifting
 from bve_core.runner.plan import Plan, check_access, check_same_plan, check_still_current
 from bve_core.runner.retries import deadline
 from bve_core.runner.state import RunState
@@ -67,7 +68,10 @@ class Launch:
         check_budget(run, self.budget)
 
         def confirm(trials: Container[int] | None = None) -> None:
-            self.confirm(estimate_rest(journal, trials))
+            rest, ended = estimate_rest(journal, trials), ended_budget(RunState.read(journal))
+            if rest.calls and ended is not None and self.budget is None:
+                self.observer.on_warning(f"{lifting(ended)} Give --budget to keep one.")
+            self.confirm(rest)
 
         # Collecting a batch costs nothing, so there the question waits until something is to be sent.
         if run.delivery != "batch":

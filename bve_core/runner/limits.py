@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from bve_core.money import dollars
 from bve_core.providers.base import CallError
 from bve_core.runner.state import RunState
 
@@ -107,3 +108,13 @@ class Budget:
             else:
                 self.reached = True
         raise Stopped
+
+
+def ended_budget(state: RunState) -> float | None:
+    """The budget that stopped the run, unless another has been given since."""
+    given = [note.data["budget"] for note in state.notes if note.data.get("budget") is not None]
+    return given[-1] if given and state.budget is None else None
+
+
+def lifting(budget: float) -> str:
+    return f"Going on lifts the budget of {dollars(budget)} that stopped this run: the rest has no ceiling."

@@ -7,6 +7,7 @@ from bve_core.errors import InputError
 from bve_core.intake.adopt import LIMIT_MB, adopt_journal
 from bve_core.money import dollars
 from bve_core.reporting.runs import attempts_table
+from bve_core.runner.limits import ended_budget, lifting
 from bve_core.runner.manage import estimate_resume, resume, set_archived
 from bve_core.runner.state import RunState
 from bve_core.ui import text, url
@@ -65,15 +66,20 @@ def _confirm_resume(page: Page, info: RunInfo) -> None:
         text.show(f"Left in {run.name}: {rest}", "finding")
         if run.delivery == "batch":
             text.show("Batches that are out are collected, and only the rest is sent and paid for.", "note")
-        budget = None
-        if rest.dollars and not rest.unpriced:
-            standing = RunState.read(info.journal).budget
+        state = RunState.read(info.journal)
+        budget, ended = None, ended_budget(state)
+        if ended is not None:
+            stopped = f"A budget of {dollars(ended)} stopped this run, with {dollars(state.spent)} spent."
+            text.show(f"{stopped} Raise it or lift it to go further.", "note")
+        if rest.dollars and not rest.unpriced and (ended is None or not st.checkbox("Lift the budget")):
             budget = st.number_input(
                 "Stop at this many dollars, for the whole run",
                 min_value=0.0,
-                value=None,
-                placeholder="No limit" if standing is None else f"As before: {dollars(standing)}",
+                value=None if ended is None else float(ended),
+                placeholder="No limit" if state.budget is None else f"As before: {dollars(state.budget)}",
             )
+        if ended is not None and budget is None:
+            text.show(lifting(ended), "warning")
         if st.button("Resume now", type="primary"):
             resume(results, info.journal, budget)
             st.rerun()

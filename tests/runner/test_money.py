@@ -93,3 +93,13 @@ def test_a_limit_over_the_token_rate_is_lowered_and_the_budget_holds(run, server
     run("--limit", 1, "--budget", 0.5, provider="openai")
     assert [request.body.get("max_tokens") for request in server.requests] == [32000, 16000]
     assert spent() == approx(0.16, abs=0.01)
+
+
+def test_a_resume_says_that_it_lifts_the_budget_before_it_asks(run, bve, server):
+    run("--budget", 0.001, "--name", "a")
+    resume = ("run", "--name", "a", "--resume", "--base-url", server.url())
+    assert "lifts the budget of $0.0010" in bve(*resume, code=2).err
+    assert "lifts" not in bve(*resume, "--budget", 5, code=2).err
+    assert not server.requests
+    assert "lifts the budget of $0.0010" in bve(*resume, "--yes").err
+    assert len(server.requests) == 4
