@@ -152,6 +152,8 @@ class Message(Record):
     tool_call_id: str | None = None
     signed_thinking: tuple[Json, ...] = ()
     verbatim: Json = {}
+    thinking: str | None = Field(default=None, exclude=True)
+    """For a tool call from an early journal, which has no `verbatim`. Stored hashes were made without it."""
 
 
 class Request(Record):
@@ -188,6 +190,7 @@ class Request(Record):
             tool_calls=reply.tool_calls,
             signed_thinking=reply.signed_thinking,
             verbatim=reply.verbatim,
+            thinking=reply.thinking if reply.tool_calls and not reply.verbatim else None,
         )
         return Request(
             messages=(*self.messages, said, *following),

@@ -29,6 +29,16 @@ class OpenAIProvider:
         self._limit_name = _NEWER_NAME if is_openai or _REASONING_MODEL.search(name) else _OLDER_NAME
 
     async def __call__(self, request: Request, limit: int) -> Reply:
+        try:
+            return await self._limited(request, limit)
+        except CallError as error:
+            if "reasoning_content" not in str(error) or not any(turn.thinking for turn in request.messages):
+                raise
+        # Early journals do not say which field held the thinking, and some servers refuse this one.
+        turns = tuple(turn.model_copy(update={"thinking": None}) for turn in request.messages)
+        return await self._limited(request.model_copy(update={"messages": turns}), limit)
+
+    async def _limited(self, request: Request, limit: int) -> Reply:
         name = self._limit_name
         try:
             return await self._complete(self._body(request) | {name: limit})
@@ -75,6 +85,8 @@ def _turn(message: Message) -> Json:
     if message.verbatim:
         return message.verbatim
     turn: Json = {"role": message.role, "content": message.text}
+    if message.thinking:
+        turn["reasoning_content"] = message.thinking
     if message.tool_call_id:
         turn["tool_call_id"] = message.tool_call_id
     if message.tool_calls:

@@ -51,7 +51,8 @@ def input_tokens(request: Request) -> int:
 
 def most_cost(prices: Prices, model: str, request: Request, output: int) -> float:
     """No token is shorter than a byte."""
-    sent = json.dumps(request.model_dump(exclude_defaults=True), ensure_ascii=False).encode(errors="replace")
+    written = json.dumps(request.model_dump(exclude_defaults=True), ensure_ascii=False)
+    sent = "".join([written, *(turn.thinking or "" for turn in request.messages)]).encode(errors="replace")
     return prices.cost(model, Usage(input=len(sent) + _MOST_ADDED_TOKENS, output=output)) or 0
 
 

@@ -6,7 +6,7 @@ import pytest
 from bve_core.providers.access import Access
 from bve_core.providers.connection import Connection
 from bve_core.records import Message, Reply, Request, Settings, ToolCall
-from support.server import sent_as
+from support.server import Scripted, sent_as
 
 pytestmark = pytest.mark.slow
 
@@ -55,6 +55,16 @@ def test_a_turn_from_an_early_journal_keeps_its_thinking(turn_sent_back):
     call = ToolCall(id="1", name="run", arguments={"code": "1+1"})
     reply = Reply(signed_thinking=(thinking("a"),), tool_calls=(call,))
     assert turn_sent_back("anthropic", reply)["content"] == [thinking("a"), tool_use("1")]
+
+
+def test_early_reasoning_goes_back_under_the_same_hash_unless_it_is_refused(server, turn_sent_back):
+    bare = Reply(tool_calls=(ToolCall(id="1", name="run", arguments={}),))
+    reply = bare.model_copy(update={"thinking": "Try it."})
+    assert OPENING.then(reply).hash == OPENING.then(bare).hash
+    assert turn_sent_back("openai", reply)["reasoning_content"] == "Try it."
+    refusal = Scripted("property 'reasoning_content' is unsupported", status=400)
+    server.script = lambda request: refusal if "reasoning_content" in request.body["messages"][1] else "A"
+    assert "reasoning_content" not in turn_sent_back("openai", reply)
 
 
 def test_reasoning_and_signatures_go_back_as_they_came(ask, server, turn_sent_back):
