@@ -36,6 +36,9 @@ def _cap(message: str, refused: int) -> int | None:
 
 
 def _beside_prompt(message: str, refused: int) -> int | None:
+    if "at least" in message:
+        # The server stopped counting at the first token too many, so its figures would gain one token a try.
+        return None
     context = _CONTEXT.search(message)
     if context and (prompt := _PROMPT.search(message)):
         return _number(context[1]) - _number(prompt[1])

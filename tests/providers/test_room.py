@@ -28,6 +28,7 @@ def test_a_models_cap(message, limit):
         ("maximum context length is 8192 tokens. However, you requested 32500 tokens", 7692),
         ("`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 96 `inputs` tokens", 4000),
         ("maximum context length is 8192 tokens and your request has 9000 input tokens", None),
+        ("context length is 40000 tokens, and your prompt contains at least 8001 input tokens", 16000),
         ("The context window is exceeded.", 16000),
     ],
 )
