@@ -20,13 +20,14 @@ NO_VERDICT = "no_verdict"
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _CALLED = re.compile(r"(?:Live calls|Message Batches) to (?:the \w+ API|(https?://\S+))\.(?!\S)")
 UNSTATED_TOKEN_LIMIT = 4096
+_compact = json.JSONEncoder(separators=(",", ":")).encode
 SUBJECT, JUDGE = "subject", "judge"
 DIFFICULTIES = ("easy", "medium", "hard")
 
 
 def content_hash(value: Any) -> str:
     """Key order counts, because it shows in a prompt."""
-    return hashlib.sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()[:16]
+    return hashlib.sha256(_compact(value).encode()).hexdigest()[:16]
 
 
 def storable(text: str) -> str:

@@ -79,7 +79,7 @@ def _before_prefixed(text: str, kind: AnswerKind) -> str:
 
 def _before_unprefixed(text: str, kind: AnswerKind) -> str:
     """With no `Q:` to go by, a question is new only after a plain answer that nothing calls in doubt."""
-    for question in islice(_UNPREFIXED.finditer(text), _MOST_QUESTIONS):
+    for question in islice(_UNPREFIXED.finditer(text), _MOST_QUESTIONS) if "\n" in text else ():
         if _is_in_object(text, question.start()):
             continue
         answers = (

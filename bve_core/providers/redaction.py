@@ -24,11 +24,11 @@ class Redactor:
             with suppress(ValueError):
                 secrets += _secrets_in(url)
         long_enough = sorted((s for s in secrets if len(s) >= _SHORTEST_SECRET), key=len, reverse=True)
-        self._known = re.compile("|".join(map(re.escape, long_enough)) or r"(?!)")
+        self._known = re.compile("|".join(map(re.escape, long_enough))) if long_enough else None
 
     def known(self, text: str) -> str:
         """For a model's own text, where something that only looks like a key is left alone."""
-        return self._known.sub(HIDDEN, text)
+        return self._known.sub(HIDDEN, text) if self._known else text
 
     def __call__(self, text: str) -> str:
         return re.sub(rf"{_KEY_SHAPE}|(?<=://)[^/\s@]+(?=@)", HIDDEN, self.known(text))

@@ -1,6 +1,5 @@
 """A run's live calls. Every attempt is recorded and counts toward the budget."""
 
-import json
 import time
 from functools import partial
 
@@ -15,6 +14,7 @@ from bve_core.runner.estimate import input_tokens, most_cost
 from bve_core.runner.limits import Allowance, Budget, Stopped, Throttle
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.retries import Retries
+from bve_core.store.jsonl import as_json
 
 
 class LiveCalls:
@@ -111,7 +111,7 @@ class LiveCalls:
 
 def clean_reply(reply: Reply, redact: Redactor) -> Reply:
     """The reply as the journal will hold it, so that a resumed trial sees what a live one saw."""
-    written = json.dumps(reply.model_dump(exclude_defaults=True), ensure_ascii=False)
+    written = as_json(reply.model_dump(exclude_defaults=True))
     cleaned = storable(redact.known(written))
     return reply if cleaned == written else Reply.model_validate_json(cleaned)
 

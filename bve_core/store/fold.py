@@ -11,7 +11,7 @@ import pyarrow
 from bve_core.records import Arm, Call, Case, Json, Run, Score, content_hash
 from bve_core.store.copies import join_copies
 from bve_core.store.journal import REVISION_OPENS, Journal, Line, Scored, revised
-from bve_core.store.jsonl import whole_lines
+from bve_core.store.jsonl import as_json, whole_lines
 from bve_core.store.reader import reader_path, recall
 from bve_core.store.results import Results
 
@@ -225,9 +225,9 @@ def _case_row(case: Case) -> Json:
     return case.model_dump(exclude={"id", "hash", "shown", "truth"}) | {
         "case_id": case.id,
         "case_hash": case.hash,
-        "shown": json.dumps(case.shown, ensure_ascii=False),
+        "shown": as_json(case.shown),
         "shown_hash": content_hash(case.shown),
-        "truth": json.dumps(case.truth, ensure_ascii=False),
+        "truth": as_json(case.truth),
     }
 
 
@@ -252,7 +252,7 @@ def _score_row(scored: Scored) -> Json:
         "scorer_version": scored.version,
         "waiting": scored.waiting,
         "tags": f" {' '.join(scored.score.tags)} ",
-        "detail": json.dumps(scored.score.detail, ensure_ascii=False),
+        "detail": as_json(scored.score.detail),
     }
 
 

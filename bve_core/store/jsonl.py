@@ -12,6 +12,9 @@ from pydantic_core import PydanticSerializationError
 from bve_core.errors import InputError
 from bve_core.records import Record, storable
 
+# `json.dumps` builds an encoder for every call that has an option.
+as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
