@@ -15,6 +15,8 @@ _CASES_PER_GRADE, _CASES_PER_CLASS_ID = 4, 20
 _WORD = re.compile(r"(?<![\d\\])[^\W\d_]+|(?<=\d)(?![eE][-+]?\d)[^\W\d_]+")
 _BRACKETED_LETTER = re.compile(r"\s*\(?[A-Za-z]\)\s*")
 _OPTION_LETTER = re.compile(r"\s*\(?[A-Ja-j][.)]?\s*")
+# Such a column is one of numbers, and is refused by its line in place of being compared as text.
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d+$)")
 _BRACKETS = re.compile(r"[\s()\[\]{}<>]+")
 
 
@@ -52,7 +54,7 @@ def _as_numbers(written: Counter[str]) -> Counter[str] | None:
     numbers: Counter[str] = Counter()
     units: dict[str, set[str]] = {}
     for text, count in written.items():
-        if (number := kind.canonical(text)) is not None:
+        if (number := kind.canonical(text) or kind.canonical(_DECIMAL_COMMA.sub(".", text))) is not None:
             numbers[number] += count
             if unit := " ".join(_WORD.findall(text.rpartition("####")[2].casefold())):
                 units.setdefault(number, set()).add(unit)

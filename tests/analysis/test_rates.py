@@ -8,6 +8,8 @@ from bve_core.studies.tasks.mismatches.queries import had_it_followed
 from support.comparisons import Bench
 from support.corpus import answer_lines
 
+pytestmark = pytest.mark.slow
+
 
 def test_one_row_has_one_accuracy(bve, tmp_path):
     """One case is right nine times, and another wrong once."""

@@ -7,6 +7,8 @@ from bve_core.analysis.sides import default_sides, list_sides, select_sides
 from bve_core.store.database import Database
 from support.comparisons import Bench, run_id
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def bench(bve, tmp_path):

@@ -2,6 +2,8 @@ import pytest
 
 from support.comparisons import Bench
 
+pytestmark = pytest.mark.slow
+
 NONE = dict.fromkeys(("truncated", "malformed", "refused", "failed", "pending"), 0)
 
 

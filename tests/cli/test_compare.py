@@ -11,6 +11,8 @@ from support.comparisons import Bench
 from support.corpus import answer_lines
 from support.server import Scripted, answer
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def bench(bve, tmp_path):

@@ -4,6 +4,8 @@ from bve_core.store.database import Database
 from support.corpus import answer_lines, write_lines
 from support.server import answer
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def take(bve, corpus, tmp_path):

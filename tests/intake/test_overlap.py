@@ -5,6 +5,8 @@ from bve_core.store.results import Results
 from support.corpus import write_lines
 from support.tables import numbered, scores, sums
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def take(bve, tmp_path):

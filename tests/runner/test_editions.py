@@ -14,6 +14,8 @@ from bve_core.store.results import Results
 from support.corpus import write_lines
 from support.server import Scripted
 
+pytestmark = pytest.mark.slow
+
 
 def write(path, rows):
     path.parent.mkdir(exist_ok=True)

@@ -11,6 +11,8 @@ from bve_core.errors import InputError
 from bve_core.store.database import Database
 from support.server import Scripted, ScriptedServer, answer
 
+pytestmark = pytest.mark.slow
+
 
 def test_copies_of_a_case_are_no_more_evidence(tmp_path, bve, server):
     def script(request):
@@ -52,7 +54,6 @@ def test_one_name_on_two_servers_is_two_rows_and_a_resumed_run_is_one(bve, corpu
     assert all(f"at 127.0.0.1:{at.server_port}" in bve("report").out for at in (server, other))
 
 
-@pytest.mark.slow
 def test_the_examples_are_the_default_only_until_there_is_a_run(bve, monkeypatch, tmp_path):
     monkeypatch.delenv("BVE_RESULTS")
     monkeypatch.chdir(tmp_path)

@@ -161,8 +161,10 @@ def _cases(rows: Sequence[_Row], info: CorpusInfo, may_be_broken: int) -> list[C
             raise row.error(f"the expected {'label' if kind == 'label' else 'answer'} is empty")
         if None in accepted:
             raise row.error(_unreadable(row, info))
-        if not any(written.inputs.values()):
-            raise row.error(f"there is nothing for the model to read in {', '.join(written.inputs)}")
+        if not any(_shown(row, kind)["input"].values()):
+            raise row.error(
+                f"there is nothing for the model to read in {next(iter(written.inputs), 'the row')}"
+            )
         if not written.id:
             raise row.error("the id is empty")
         if places.setdefault(written.id, written.where) != written.where:
@@ -196,7 +198,8 @@ def _unreadable(row: _Row, info: CorpusInfo) -> str:
             f"its options are {', '.join(row.options)}" if row.options else "no options were found for it"
         )
         return f"the expected answer {written} names no option; {options}"
-    return f"the expected answer {written} is no {info.answers.kind}; correct it, or give another --answer"
+    mend = "write a decimal point" if re.search(r"\d,\d", written) else "correct it"
+    return f"the expected answer {written} is no {info.answers.kind}; {mend}, or give another --answer"
 
 
 def _shown(row: _Row, kind: KindName) -> Json:

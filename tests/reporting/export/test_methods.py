@@ -1,3 +1,5 @@
+import pytest
+
 from bve_core.analysis.filters import Filters
 from bve_core.reporting.export.methods import caption, limits, methods
 from bve_core.reporting.export.report import Origin
@@ -6,6 +8,8 @@ from bve_core.studies.tasks.accuracy_charts import confusion_chart
 from bve_core.studies.tasks.scores import arm_scores
 from support.corpus import answer_lines, write_corpus, write_lines
 from support.server import Scripted, answer
+
+pytestmark = pytest.mark.slow
 
 
 def applying(filters=None, other_runs=()):

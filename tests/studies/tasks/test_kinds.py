@@ -22,6 +22,8 @@ from bve_core.studies.ab.trainer.round import Round
 from bve_core.study import AskedRules
 from support.server import Scripted, answer
 
+pytestmark = pytest.mark.slow
+
 # For each kind: its columns, then each case with the reply to it. The last reply is wrong.
 TASKS = {
     "number": (
@@ -202,3 +204,14 @@ def test_a_list_of_numbers_is_one_text_unless_numbers_are_asked_for(tmp_path):
     path = table(tmp_path / "t.csv", ["question", "answer"], [[f"Q{n}?", f"[{n}, 9]"] for n in range(3)])
     assert load_corpus("verdicts", path).cases[0].expected == "[0, 9]"
     assert load_corpus("verdicts", path, AskedRules("number")).cases[0].truth == {"accepted": ["0", "9"]}
+
+
+def test_decimal_commas_and_options_with_no_question_are_refused(tmp_path):
+    path = table(tmp_path / "t.csv", ["question", "answer"], [["a?", "5,20"], ["b?", "1,5"], ["c?", "7"]])
+    with pytest.raises(InputError, match=r"line 2: .*write a decimal point"):
+        load_corpus("verdicts", path)
+    path = table(
+        tmp_path / "u.csv", ["question", "options", "answer"], [["a?", "x | y", "A"], ["", "x | y", "B"]]
+    )
+    with pytest.raises(InputError, match="line 3: there is nothing for the model to read"):
+        load_corpus("verdicts", path)

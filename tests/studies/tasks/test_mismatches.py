@@ -14,6 +14,8 @@ from bve_core.studies.tasks.mismatches.queries import had_it_followed, mismatch_
 from support.corpus import answer_lines, write_lines
 from support.readings import ANSWERS, import_answers, script_detector
 
+pytestmark = pytest.mark.slow
+
 ALL = Filters()
 
 

@@ -9,6 +9,8 @@ from support.comparisons import Bench, run_id
 from support.corpus import answer_lines
 from support.server import Scripted, answer
 
+pytestmark = pytest.mark.slow
+
 
 def build(view, **filters):
     """The sentences, and the tables and charts by name."""
