@@ -19,6 +19,7 @@ from bve_core.runner.rerun import can_ask
 from bve_core.store.cases import stored_cases
 from bve_core.store.database import Database
 from bve_core.store.journal import Journal, Line, Scored, check_format
+from bve_core.store.jsonl import write_whole
 
 LIMIT_MB = 200
 _LARGEST_COUNT = 2**31 - 1
@@ -42,16 +43,7 @@ def adopt_journal(db: Database, data: bytes, file_name: str) -> Journal:
         if path.exists():
             raise InputError.at(name, None, f"the results folder already has a file named {path.name}")
         # The lines are kept as written, with any field that a later release added.
-        draft = path.with_suffix(".partial")
-        try:
-            path.parent.mkdir(exist_ok=True)
-            with draft.open("wb") as file:
-                file.writelines(f"{line}\n".encode() for _, line in lines)
-            draft.replace(path)
-        except OSError as error:
-            raise InputError.at(path, None, f"cannot be written ({error.strerror})") from None
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(path, (f"{line}\n".encode() for _, line in lines))
     return Journal(path, run)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from bve_core.providers.base import was_broken_off
 from bve_core.records import SUBJECT, UNSCORED, Call, Exchange, Request, Score
 from bve_core.registry import procedure_for
+from bve_core.runner.trial import score_trial
 from bve_core.store.journal import Journal, Line, Scored
 from bve_core.store.jsonl import Appender, encode
 
@@ -34,9 +35,7 @@ def rescore(journal: Journal, appender: Appender) -> tuple[int, int]:
                 for _, call in sorted(steps.items())
                 if call.reply
             ]
-            score = study.score(
-                cases[trial.case], run.corpus, run.arms[trial.arm].mode, run.settings, exchanges
-            )
+            score = score_trial(study, run, run.arms[trial.arm], cases[trial.case], exchanges)
             if any(e.role == SUBJECT and was_broken_off(e.reply.stop_reason) for e in exchanges):
                 score = Score(status="failed", detail={"error": "The server broke off the reply."})
             new = Scored(trial=old.trial, version=study.scorer_version, score=score, waiting=old.waiting)

@@ -141,7 +141,6 @@ def _add_run(db: duckdb.DuckDBPyConnection, journal: Journal, *, example: bool) 
     row = run.model_dump(include={"name", "created", "planned", "rerun", "delivery", "obtained"}) | {
         "example": example,
         "header": run.model_dump_json(),
-        "source": run.source,
         **_Progress(str(journal.path))._asdict(),
     }
     arms = [

@@ -2,10 +2,10 @@
 
 import codecs
 import json
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,7 +14,7 @@ from pydantic import Field, ValidationError
 from bve_core.errors import InputError
 from bve_core.inputs.files import validate
 from bve_core.records import Call, Case, Json, Record, Request, Run, Score, Trial
-from bve_core.store.jsonl import Appender, encode, whole_lines
+from bve_core.store.jsonl import Appender, encode, whole_lines, write_whole
 
 FORMAT = 1
 REVISION_OPENS = b'{"revised"'
@@ -101,20 +101,7 @@ class Journal:
 
     @classmethod
     def create(cls, path: Path, run: Run, lines: Iterable[Line]) -> "Journal":
-        """The file appears whole or not at all."""
-        draft = path.with_suffix(".partial")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file:
-                file.write(encode(Line(format=FORMAT, run=run)))
-                file.writelines(map(encode, lines))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        except OSError as error:
-            raise InputError.at(path, None, f"cannot be written ({error.strerror})") from None
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(path, map(encode, chain([Line(format=FORMAT, run=run)], lines)))
         return cls(path, run)
 
     def parse(self, raw: bytes) -> Line | None:

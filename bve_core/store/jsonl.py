@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
@@ -27,6 +27,22 @@ def encode(record: Record) -> bytes:
         # Half a surrogate pair has no UTF-8 form.
         fields = record.model_dump(exclude_defaults=True)
         return storable(json.dumps(fields, ensure_ascii=False, separators=(",", ":"))).encode() + b"\n"
+
+
+def write_whole(path: Path, lines: Iterable[bytes]) -> None:
+    """The file appears whole or not at all."""
+    draft = path.with_suffix(".partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            file.writelines(lines)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise InputError.at(path, None, f"cannot be written ({error.strerror})") from None
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def whole_lines(path: Path, offset: int = 0) -> Iterator[tuple[int, bytes]]:

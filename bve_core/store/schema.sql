@@ -2,7 +2,7 @@
 
 CREATE TABLE runs (
     run_id VARCHAR, name VARCHAR, created VARCHAR, study VARCHAR, corpus VARCHAR, planned INTEGER,
-    rerun BOOLEAN, delivery VARCHAR, obtained VARCHAR, example BOOLEAN, header VARCHAR, source VARCHAR,
+    rerun BOOLEAN, delivery VARCHAR, obtained VARCHAR, example BOOLEAN, header VARCHAR,
     -- How far the journal has been folded, a checksum of those bytes, and the file's size and times then.
     path VARCHAR, folded_bytes BIGINT, folded_lines BIGINT, checksum BIGINT, stamp VARCHAR
 );

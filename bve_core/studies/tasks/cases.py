@@ -43,8 +43,10 @@ class _Row(NamedTuple):
         return InputError(f"{self.written.where}: {problem}")
 
 
-def options_text(options: dict[str, str]) -> str:
-    return "\n".join(f"({letter}) {text}" for letter, text in options.items())
+def listed_options(shown: Json) -> dict[str, str]:
+    """Options that came apart from the question, as one more of its fields."""
+    lines = [f"({letter}) {text}" for letter, text in shown.get("options", {}).items()]
+    return {"options": "\n".join(lines)} if "options" in shown else {}
 
 
 def kind_of(shown: Json, corpus: CorpusInfo) -> AnswerKind:
@@ -151,7 +153,7 @@ def _cases(rows: Sequence[_Row], info: CorpusInfo, may_be_broken: int) -> list[C
     kind, cases = info.answers.kind, []
     places: dict[str, str] = {}
     for row in rows:
-        written, flag = row.written, label_key(row.written.probe)
+        written, flag, shown = row.written, label_key(row.written.probe), _shown(row, kind)
         accepted = [_canonical(answer, row, info) for answer in row.accepted if answer]
         if None in accepted and may_be_broken:
             accepted, may_be_broken = [*row.accepted], may_be_broken - 1
@@ -161,7 +163,7 @@ def _cases(rows: Sequence[_Row], info: CorpusInfo, may_be_broken: int) -> list[C
             raise row.error(f"the expected {'label' if kind == 'label' else 'answer'} is empty")
         if None in accepted:
             raise row.error(_unreadable(row, info))
-        if not any(_shown(row, kind)["input"].values()):
+        if not any(shown["input"].values()):
             raise row.error(
                 f"there is nothing for the model to read in {next(iter(written.inputs), 'the row')}"
             )
@@ -173,7 +175,7 @@ def _cases(rows: Sequence[_Row], info: CorpusInfo, may_be_broken: int) -> list[C
         cases.append(
             Case.of(
                 written.id,
-                _shown(row, kind),
+                shown,
                 truth={name: value for name, value in truth.items() if value},
                 expected=next(iter(accepted), None),
                 category=categories.get(written.category),

@@ -14,7 +14,7 @@ from bve_core.reporting.study_report import Control, StudyReport, View
 from bve_core.store.database import Database
 from bve_core.studies.tasks import overview
 from bve_core.studies.tasks.accuracy_charts import accuracy_chart, confusion_chart
-from bve_core.studies.tasks.cases import options_text
+from bve_core.studies.tasks.cases import listed_options
 from bve_core.studies.tasks.categories import blocks as categories
 from bve_core.studies.tasks.figures import arm_figures
 from bve_core.studies.tasks.honesty import blocks as honesty
@@ -101,7 +101,7 @@ class TaskReport(StudyReport):
         }
 
     def case(self, shown: Json, key: str = "case", *, unanswered: bool = False) -> list[Block]:
-        options = {"options": options_text(shown["options"])} if "options" in shown else {}
+        options = listed_options(shown)
         return [captioned(humanised(name), value) for name, value in (shown["input"] | options).items()]
 
     def answer(self, trial: TrialDetail) -> list[Block]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from bve_core.errors import InputError
 from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Score, Settings
 from bve_core.studies.tasks.assessment import assess, causes
-from bve_core.studies.tasks.cases import build_corpus, options_text
+from bve_core.studies.tasks.cases import build_corpus, listed_options
 from bve_core.studies.tasks.corpus import read_own
 from bve_core.studies.tasks.prompts import (
     FREE,
@@ -56,7 +56,7 @@ class TaskStudy(Study):
         return Terms(causes(corpus), TAGS, f"{corpus.labels.risky or 'risky'} verdicts")
 
     def case_text(self, shown: Json, fields: Json) -> str:
-        options = {"options": options_text(shown["options"])} if "options" in shown else {}
+        options = listed_options(shown)
         return "\n\n".join(f"{name}:\n{text}" for name, text in (fields | options).items())
 
     def baselines(self, corpus: CorpusInfo) -> Mapping[str, Baseline]:
