@@ -14,6 +14,7 @@ Status = Literal["answered", "malformed", "truncated", "refused", "failed", "pen
 Finish = Literal["complete", "truncated", "refused"]
 KindName = Literal["label", "choice", "number", "text"]
 ThinkingForm = Literal["raw", "summary", "hidden", "absent"]
+Effort = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 UNSCORED: tuple[Status, ...] = ("failed", "pending")
@@ -164,6 +165,10 @@ class Request(Record):
     answer_schema: Json | None = None
     """Sent only when the run enforces schemas."""
     tools: tuple[Tool, ...] = ()
+    effort: Effort | None = None
+    """How much the model may think. None leaves it to the model."""
+    params: Json = {}
+    """Further fields of the request's body, in the provider's own words."""
 
     @classmethod
     def of(cls, prompt: str, **rest: Any) -> "Request":
@@ -194,12 +199,7 @@ class Request(Record):
             verbatim=reply.verbatim,
             thinking=reply.thinking if reply.tool_calls and not reply.verbatim else None,
         )
-        return Request(
-            messages=(*self.messages, said, *following),
-            system=self.system,
-            answer_schema=self.answer_schema,
-            tools=self.tools,
-        )
+        return self.model_copy(update={"messages": (*self.messages, said, *following)})
 
 
 class Usage(Record):
