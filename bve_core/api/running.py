@@ -1,0 +1,80 @@
+"""Asking models."""
+
+from os import fspath
+
+import pandas as pd
+
+from bve_core.api.arguments import Names, Source, names, warn
+from bve_core.api.reading import trials_of
+from bve_core.errors import InputError
+from bve_core.providers.access import Access
+from bve_core.records import KindName, Settings
+from bve_core.registry import DEFAULT_STUDY
+from bve_core.runner.estimate import Estimate
+from bve_core.runner.execute import DEFAULT_CONCURRENCY, Observer
+from bve_core.runner.launch import Launch
+from bve_core.runner.plan import Asked, available_modes, load_cases, pick_mode, plan_run
+from bve_core.store.results import Results
+from bve_core.study import AskedRules
+
+
+def run(
+    cases: Source | None = None,
+    *,
+    model: Names,
+    mode: Names,
+    study: str = DEFAULT_STUDY,
+    repeats: int = 1,
+    limit: int | None = None,
+    name: str | None = None,
+    resume: bool = False,
+    yes: bool = False,
+    budget: float | None = None,
+    base_url: str | None = None,
+    key_env: str | None = None,
+    timeout: float | None = None,
+    concurrency: int = DEFAULT_CONCURRENCY,
+    max_tokens: int | None = None,
+    temperature: float | None = None,
+    judge: str | None = None,
+    answer: KindName | None = None,
+    tolerance: float | str | None = None,
+    extract: str | None = None,
+) -> pd.DataFrame:
+    """Runs each model in each mode, as `bve run` does, and returns the run's trials.
+
+    A run that can cost money needs `yes=True`; without it, the error gives the estimate.
+    """
+    counts = {"repeats": repeats, "limit": limit, "concurrency": concurrency, "max_tokens": max_tokens}
+    if too_low := [option for option, count in counts.items() if count is not None and count < 1]:
+        raise InputError(f"{too_low[0]} must be 1 or more.")
+    if resume and not name:
+        raise InputError("resume=True needs the name of the run.")
+
+    def confirm(estimate: Estimate) -> None:
+        if estimate.may_cost and not yes:
+            raise InputError(f"{estimate} This run can cost money. Pass yes=True to go ahead.")
+
+    results, source = Results.default(), None if cases is None else fspath(cases)
+    settings = Settings(max_tokens=max_tokens, temperature=temperature, judge=judge)
+    stored = results.find(name) if resume and name else None
+    asked = AskedRules(answer, None if tolerance is None else str(tolerance), extract)
+    access = Access(base_url=base_url, key_env=key_env)
+    source, asked, settings, access = Asked(source, asked, settings, access).resuming(stored)
+    corpus = load_cases(study, source, settings, asked=asked)
+    known = available_modes(corpus.info, results)
+    modes = [pick_mode(given, known) for given in names(mode)]
+    plan = plan_run(
+        corpus,
+        names(model),
+        modes,
+        settings=settings,
+        repeats=repeats,
+        limit=limit,
+        name=name,
+        source=source,
+        access=access,
+    )
+    observer = Observer(on_warning=warn, on_silence=lambda text: warn(text) if text else None)
+    launch = Launch(results, access, concurrency, budget, confirm, observer, timeout=timeout)
+    return trials_of(*(launch.resume(stored, plan) if stored else launch.start(plan)))
