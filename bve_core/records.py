@@ -169,6 +169,8 @@ class Request(Record):
     """How much the model may think. None leaves it to the model."""
     params: Json = {}
     """Further fields of the request's body, in the provider's own words."""
+    sample: int = 0
+    """Tells apart the askings of one prompt within a trial. It is never sent."""
 
     @classmethod
     def of(cls, prompt: str, **rest: Any) -> "Request":

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
@@ -28,11 +29,26 @@ class Ask(Protocol):
 
     The role is `subject`, `judge` (the model in `Settings.judge`) or one of the study's instruments.
     Steps that the journal already holds are answered from it, which is how resuming, batches and
-    offline answers work. So a trial must ask one thing at a time, the same things in the same order
-    when given the same replies, and let the exceptions of `ask` pass.
+    offline answers work. So a trial must ask the same things in the same order when given the same
+    replies, and let the exceptions of `ask` pass.
     """
 
     async def __call__(self, request: Request, role: str = SUBJECT) -> Reply: ...
+
+
+class Deferred(Exception):
+    """The answer will come later, from a file or a batch."""
+
+
+async def ask_all(ask: Ask, requests: Sequence[Request]) -> list[Reply]:
+    """For requests that need none of each other's replies, so that one batch or file can hold them all."""
+    replies = []
+    for request in requests:
+        with suppress(Deferred):
+            replies.append(await ask(request))
+    if len(replies) < len(requests):
+        raise Deferred
+    return replies
 
 
 Instrument = Callable[[Request], Awaitable[Reply]]

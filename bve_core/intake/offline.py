@@ -25,7 +25,7 @@ def opening_prompts(corpus: Corpus, modes: Sequence[Mode], settings: Settings) -
     for case in corpus.cases:
         for mode in modes:
             request = first_request(study, case.shown, mode, settings)
-            yield {"case_id": case.id, "mode": mode.name, "prompt": request.text, "prompt_hash": request.hash}
+            yield {"case_id": case.id, "mode": mode.name} | _to_send(request)
 
 
 def awaited_prompts(journal: Journal) -> list[Json]:
@@ -33,7 +33,7 @@ def awaited_prompts(journal: Journal) -> list[Json]:
     with recording(journal) as recorder:
         return [
             {"case_id": case_id, "model": model, "mode": mode, "repeat": repeat, "role": question.role}
-            | {"prompt": question.request.text, "prompt_hash": question.request.hash}
+            | _to_send(question.request)
             for (case_id, model, mode, repeat), question in _awaited(journal, recorder)
         ]
 
@@ -71,9 +71,20 @@ def continue_run(journal: Journal, answers: Sequence[ImportedAnswer]) -> Importe
 
 
 def _awaited(journal: Journal, recorder: Recorder) -> Iterator[tuple[tuple[str, str, str, int], Question]]:
-    questions = {question.trial: question for question in advance(journal, recorder)}
-    for trial in journal.trials():
+    questions = advance(journal, recorder)
+    waiting = {question.trial for question in questions}
+    trials = {trial.number: trial for trial in journal.trials() if trial.number in waiting}
+    for question in questions:
+        trial = trials[question.trial]
         # Another tool's prompt is not ours to hand out.
-        if (question := questions.get(trial.number)) and not is_foreign(journal.run.arms[trial.arm].mode):
-            case_id, mode = recorder.state.cases[trial.case].id, journal.run.arms[trial.arm].mode.name
-            yield (case_id, question.model, mode, trial.repeat), question
+        if not is_foreign(mode := journal.run.arms[trial.arm].mode):
+            yield (recorder.state.cases[trial.case].id, question.model, mode.name, trial.repeat), question
+
+
+def _to_send(request: Request) -> Json:
+    """`prompt` is all of the text. What an API takes apart from it is listed too."""
+    line: Json = {"prompt": request.text, "prompt_hash": request.hash}
+    if request.system:
+        turns = [{"role": message.role, "content": message.text} for message in request.messages]
+        line |= {"system": request.system, "messages": turns}
+    return line | request.model_dump(include={"effort", "params"}, exclude_defaults=True)

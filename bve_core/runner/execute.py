@@ -18,8 +18,9 @@ from bve_core.runner.plan import cannot_resume
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.retries import deadline
 from bve_core.runner.state import RunState
-from bve_core.runner.trial import Answerer, Deferred, Player, first_request
+from bve_core.runner.trial import Answerer, Player, first_request
 from bve_core.store.journal import Journal
+from bve_core.study import Deferred
 
 DEFAULT_CONCURRENCY = 8
 

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import closing, suppress
+from itertools import count
 from typing import Any
 
 from bve_core.providers import RULE, is_rule
@@ -27,13 +28,9 @@ from bve_core.registry import procedure_for
 from bve_core.runner.limits import Stopped
 from bve_core.runner.plan import cannot_resume
 from bve_core.runner.recorder import Question, Recorder
-from bve_core.study import Procedure
+from bve_core.study import Deferred, Procedure
 
 Answerer = Callable[[Question], Awaitable[Reply]]
-
-
-class Deferred(Exception):
-    """The answer will come later, from a file or a batch."""
 
 
 class Player:
@@ -48,15 +45,14 @@ class Player:
         state, settings = self.recorder.state, self.run.settings
         case, arm = state.cases[trial.case], self.run.arms[trial.arm]
         exchanges: list[Exchange] = []
-        asking = SUBJECT
+        asking, steps = SUBJECT, count()
 
         async def ask(request: Request, role: str = SUBJECT) -> Reply:
             nonlocal asking
             asking = role
             model = {SUBJECT: arm.model, JUDGE: settings.judge}.get(role) or role
-            exchanges.append(
-                await self._exchange(Question(trial.number, len(exchanges), role, model, request), case)
-            )
+            question = Question(trial.number, next(steps), role, model, request)
+            exchanges.append(await self._exchange(question, case))
             return exchanges[-1].reply
 
         async def ask_about_answer(request: Request, role: str = SUBJECT) -> Reply:
