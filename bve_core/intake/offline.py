@@ -10,6 +10,7 @@ from bve_core.records import (
     Corpus,
     Json,
     Mode,
+    Request,
     Settings,
 )
 from bve_core.registry import procedure_for
