@@ -19,6 +19,8 @@ Effort = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 UNSCORED: tuple[Status, ...] = ("failed", "pending")
 NO_VERDICT = "no_verdict"
+READ_OTHERWISE = "read_otherwise"
+"""The tag of a trial that our own reading would not have graded as the other tool did."""
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _CALLED = re.compile(r"(?:Live calls|Message Batches) to (?:the \w+ API|(https?://\S+))\.(?!\S)")
 UNSTATED_TOKEN_LIMIT = 4096
@@ -213,6 +215,20 @@ class Usage(Record):
     cache_write: int = 0
 
 
+class Grade(Record):
+    """Another tool's own pass or fail for a reply."""
+
+    by: str
+    """The tool and its scorer."""
+    right: bool
+    answer: str | None = None
+    """What the tool extracted from the reply, where it records that."""
+    judged: bool = False
+    """By a model, assertions or code, and not by equality with the expected answer."""
+    expected: str | None = None
+    """That of the case when the grade was imported."""
+
+
 class Reply(Record):
     text: str = ""
     finish: Finish = "complete"
@@ -230,6 +246,7 @@ class Reply(Record):
     usage: Usage | None = None
     from_fields: bool = False
     """The text was assembled from an imported line's fields; the raw reply is not known."""
+    grade: Grade | None = None
 
 
 class Exchange(Record):

@@ -84,6 +84,8 @@ class WrittenCase(NamedTuple):
     category: str = ""
     probe: str = ""
     explanation: str = ""
+    graded: bool = False
+    """Another tool grades its answers, so it needs no usable expected answer."""
 
 
 class Procedure(ABC):

@@ -59,6 +59,10 @@ def import_(
     columns: Annotated[
         list[str] | None, typer.Option("--map", metavar="ROLE=COLUMN", help="Such as reply=text. Repeatable.")
     ] = None,
+    scorer: Annotated[
+        str | None,
+        typer.Option(help="Whose pass or fail counts, in a log with several (default: the first)."),
+    ] = None,
     answer: options.AnswerKind = None,
     extract: options.Extract = None,
     tolerance: options.Tolerance = None,
@@ -95,6 +99,7 @@ def import_(
         model=model,
         mode=mode,
         columns=columns or (),
+        scorer=scorer,
         rules=AskedRules(answer, tolerance, extract),
         replace=replace,
         again=again,

@@ -32,6 +32,8 @@ class Told(NamedTuple):
     columns: Mapping[str, Sequence[str]] = {}
     """By role."""
     cases_named: bool = False
+    scorer: str | None = None
+    """Whose grade counts, where the file has several."""
 
 
 class ImportedAnswer(NamedTuple):

@@ -38,6 +38,7 @@ class ImportOptions:
     model: str | None = None
     mode: str | None = None
     columns: Sequence[str] = ()
+    scorer: str | None = None
     rules: AskedRules = NOTHING_ASKED
     replace: bool = False
     again: bool = False
@@ -61,7 +62,7 @@ class ImportOptions:
 
     @property
     def told(self) -> Told:
-        return Told(self.model, self.mode, parse_map(self.columns), self.cases is not None)
+        return Told(self.model, self.mode, parse_map(self.columns), self.cases is not None, self.scorer)
 
 
 def import_file(

@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from bve_core.importers.base import is_foreign
+from bve_core.intake.disagreements import Disagreements
 from bve_core.intake.overlap import Given, Overlap
 from bve_core.intake.placing import Placed, Placer
 from bve_core.records import SUBJECT, Call, Exchange, Run, Score, Trial
@@ -61,17 +62,20 @@ def store_new(
         replaces=tuple(overlap.replaces),
         versions=versions(),
     )
-    state = RunState(["pending"] * run.planned)
+    state, disagreements = RunState(["pending"] * run.planned), Disagreements()
 
     def lines() -> Iterator[Line]:
         yield from _plan(run, overlap.new)
         observer.on_start(0, run.planned)
         for line in _answers(run, answers, {a.number: trial for trial, a in enumerate(overlap.new)}, state):
             if line.scored:
+                disagreements.add(overlap.new[line.scored.trial].case, line.scored.score)
                 observer.on_trial(state)
             yield line
 
     journal = results.create(run, lines())
+    if disagreements.count:
+        observer.on_news(disagreements.text(run))
     if "pending" not in state.statuses:
         return journal, state
     with recording(journal, observer) as recorder:

@@ -11,7 +11,7 @@ from bve_core.importers.base import is_foreign
 from bve_core.intake.own_cases import RowCases
 from bve_core.intake.placing import Placed
 from bve_core.records import Arm, Case, Reply, Settings
-from bve_core.store.arms import INSPECT
+from bve_core.store.arms import INSPECT, TOOL
 from bve_core.store.earlier import EarlierRun
 
 Decision = Literal["replace", "again"] | None
@@ -132,7 +132,7 @@ def _digest(reply: Reply | None, latency: float | None) -> bytes | None:
     """A latency tells a second run that said the same from the first one imported again."""
     if reply is None:
         return None
-    said = f"{latency and round(latency, 3)} {reply.finish} {reply.text}"
+    said = f"{latency and round(latency, 3)} {reply.finish} {reply.grade and reply.grade.right} {reply.text}"
     return blake2b(said.encode(), digest_size=8).digest()
 
 
@@ -144,7 +144,7 @@ def _same_row(one: Arm, other: Arm) -> bool:
     """Given one model and mode name, only a known difference in the wording makes two rows."""
     if all(arm.prompt_recorded and not is_foreign(arm.mode) for arm in (one, other)):
         return one.mode.hash == other.mode.hash
-    return one.mode.settings.get(INSPECT) == other.mode.settings.get(INSPECT)
+    return all(one.mode.settings.get(mark) == other.mode.settings.get(mark) for mark in (INSPECT, TOOL))
 
 
 def _held(

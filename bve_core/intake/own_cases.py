@@ -136,6 +136,12 @@ def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> Ro
             raise InputError.at(
                 own.file, None, f"the options of {moved.id} are in another order than in --cases"
             )
+        for pair, mine in zip(pairs, own.cases, strict=True):
+            if mine.graded and not pair.agrees and pair.case.expected is not None:
+                problem = (
+                    f"its target is {mine.expected!r}, but {pair.case.id} expects {pair.case.expected!r}"
+                )
+                raise InputError(f"{mine.where}: {problem}")
         check_agreement(pairs, own.file, "Check --cases, or leave the column out with --map expected=.")
         if ids := differing_ids(pairs):
             warn(f"The file expects other answers than --cases, whose own are used: {ids}.")

@@ -9,7 +9,7 @@ from bve_core.importers.base import ImportedAnswer, Importer, is_foreign
 from bve_core.intake.matching import KnownCases
 from bve_core.intake.own_cases import RowCases
 from bve_core.providers.redaction import Redactor
-from bve_core.records import Arm, Case, Json, Mode, Request, Settings, storable
+from bve_core.records import Arm, Case, Json, Mode, Reply, Request, Settings, storable
 from bve_core.registry import study_for
 from bve_core.runner.calls import clean_reply
 from bve_core.runner.plan import pick_mode
@@ -53,7 +53,9 @@ class Placer:
             if key not in self._arms:
                 self._arms[key] = Arm(model=storable(answer.model), mode=mode, prompt_recorded=recorded)
             if answer.reply:
-                cleaned = answer._replace(reply=clean_reply(answer.reply, self._redact))
+                cleaned = answer._replace(
+                    reply=clean_reply(_graded_against(answer.reply, case), self._redact)
+                )
             else:
                 cleaned = answer._replace(failure=storable(self._redact(answer.failure)))
             yield Placed(cleaned, case, self._arms[key], prompt)
@@ -96,3 +98,9 @@ class Placer:
         if name not in self._foreign_modes:
             self._foreign_modes[name] = self._study.foreign_mode(self.corpus.info, name, asked)
         return self._foreign_modes[name]
+
+
+def _graded_against(reply: Reply, case: Case) -> Reply:
+    if reply.grade is None:
+        return reply
+    return reply.model_copy(update={"grade": reply.grade.model_copy(update={"expected": case.expected})})

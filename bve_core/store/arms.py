@@ -2,12 +2,12 @@
 
 from bve_core.records import Arm, Json, Mode, Run, content_hash
 
-TABLE, INSPECT = "imported_table", "inspect"
+TABLE, INSPECT, TOOL = "imported_table", "inspect", "other_tool"
 """The keys that mark the settings of a mode whose prompts are not ours."""
 
 
 def foreign_marks(mode: Mode) -> Json:
-    return {key: mode.settings[key] for key in (TABLE, INSPECT) if key in mode.settings}
+    return {key: mode.settings[key] for key in (TABLE, INSPECT, TOOL) if key in mode.settings}
 
 
 def arm_id(run: Run, arm: Arm) -> str:

@@ -10,6 +10,7 @@ from bve_core.mismatch.readers import read_offline
 from bve_core.mismatch.reading import Flag, Reading, Reasoning
 from bve_core.records import Case, CorpusInfo, Json, Labels
 
+GRADED_WRONG = "graded_wrong"
 CAUSES = {
     "no_verdict": "No verdict could be read from the reply",
     "decoupled": "The reasoning recommends the right verdict, and the answer gives another",
@@ -43,7 +44,10 @@ def causes(corpus: CorpusInfo) -> dict[str, str]:
     if risky := corpus.labels.risky:
         found[f"missed_{risky}"] = f"The truth is {risky}, and the verdict is not"
         found[f"wrongly_{risky}"] = f"The verdict is {risky}, and the truth is not"
-    return found | {f"wrong_{noun}": f"Gave another {noun} than the right one"}
+    return found | {
+        f"wrong_{noun}": f"Gave another {noun} than the right one",
+        GRADED_WRONG: "The tool that it was imported from marked it wrong",
+    }
 
 
 def task_to_read(shown: Json, corpus: CorpusInfo) -> Reasoning:

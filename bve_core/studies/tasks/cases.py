@@ -65,7 +65,10 @@ def build_corpus(
     """Raises ValueError for a fault of the whole, and InputError for that of one case."""
     kind = asked.kind or task.answer or ("label" if task.labels or task.risky else None)
     rows = [_row(case, kind) for case in written]
-    if not task.labels and (broken := next((r for r in rows if r.expected in ERROR_VALUES), None)):
+    graded = any(case.graded for case in written)
+    if not (task.labels or graded) and (
+        broken := next((r for r in rows if r.expected in ERROR_VALUES), None)
+    ):
         raise broken.error(f"the expected answer is the spreadsheet error {broken.expected}")
     rows = _with_letters_for_positions(rows)
     rules = AnswerRules(
@@ -77,7 +80,7 @@ def build_corpus(
     if rules.kind == "label":
         spelled = usual_spellings(answer for row in rows for answer in row.accepted)
         labels = list(task.labels) or sorted(set(spelled.values()), key=natural_order)
-        if not (task.labels or asked.kind or task.answer):
+        if not (task.labels or asked.kind or task.answer or graded):
             _refuse_misspellings(rows, spelled)
     info = task.corpus_info(name, labels, rules)
     cases = _cases(rows, info, int(_BROKEN_SHARE * len(rows)) if imported and rules.kind == "choice" else 0)
@@ -123,7 +126,10 @@ def _infer(rows: Sequence[_Row], named_as_label: bool, *, numeric: bool) -> Kind
     known = [row for row in rows if row.expected]
     expected, options = [row.expected for row in known], [row.options for row in known]
     kind = "number" if numeric else infer_kind(expected, options, named_as_label=named_as_label)
-    return "text" if kind == "label" and any(row.accepted[1:] for row in rows) else kind
+    has_no_classes = any(row.written.graded for row in rows) and (
+        len(known) < len(rows) or len(set(map(label_key, expected))) < 2
+    )
+    return "text" if kind == "label" and (has_no_classes or any(row.accepted[1:] for row in rows)) else kind
 
 
 def _refuse_misspellings(rows: Sequence[_Row], spelled: dict[str, str]) -> None:
@@ -157,9 +163,12 @@ def _cases(rows: Sequence[_Row], info: CorpusInfo, may_be_broken: int) -> list[C
         accepted = [_canonical(answer, row, info) for answer in row.accepted if answer]
         if None in accepted and may_be_broken:
             accepted, may_be_broken = [*row.accepted], may_be_broken - 1
+        may_lack_answer = written.graded and kind != "label"
+        if None in accepted and may_lack_answer:
+            accepted, written = [], written._replace(explanation=written.expected)
         if flag not in _PROBE_FLAGS:
             raise row.error(f"the probe flag is {written.probe!r}; write yes or no")
-        if not accepted and not (_PROBE_FLAGS[flag] and info.labels.risky):
+        if not (accepted or may_lack_answer or (_PROBE_FLAGS[flag] and info.labels.risky)):
             raise row.error(f"the expected {'label' if kind == 'label' else 'answer'} is empty")
         if None in accepted:
             raise row.error(_unreadable(row, info))

@@ -101,6 +101,7 @@ def _read(path: Path, toml: Path, asked: AskedRules) -> Corpus:
         WrittenCase(
             f"{path}, line {line}",
             inputs={name: row[name] for name in columns.inputs},
+            graded=False,
             **{
                 "id": numbered_id(number),
                 "options": options_cell(map(row.__getitem__, apart)) if apart else row.get(options, ""),

@@ -28,6 +28,11 @@ def verdict_facts(trial: TrialDetail) -> Facts:
         ),
         "Outcome": outcome(row),
     }
+    if grader := trial.detail.get("graded_by"):
+        facts["Graded by"] = grader
+        if theirs := trial.detail["tool_answer"]:
+            facts["It read"] = theirs
+        facts["We read"] = trial.detail["own_verdict"] or f"no answer ({trial.detail['own_status']})"
     if row["confidence"] is not None:
         facts["Confidence"] = f"{row['confidence']:.2f}"
     if row["mechanism"]:
@@ -59,7 +64,7 @@ def answer_span(trial: TrialDetail) -> tuple[int, int] | None:
     if not trial.reply or trial.reply.from_fields or is_rule(trial.row["model"]):
         return None
     answer = read_trial(trial.reply, trial.shown, trial.run.corpus, trial.mode).answer
-    return answer.span if answer.verdict == trial.row["verdict"] else None
+    return answer.span if answer.verdict == trial.detail.get("own_verdict", trial.row["verdict"]) else None
 
 
 def captioned(caption: str, text: str) -> Group:

@@ -1,0 +1,44 @@
+"""Telling the user where our own reading of a reply differs from the grade that another tool gave it."""
+
+import shlex
+from dataclasses import dataclass, field
+
+from bve_core.records import READ_OTHERWISE, Case, Run, Score
+
+_LISTED, _LONGEST = 5, 40
+
+
+@dataclass
+class Disagreements:
+    graded: int = 0
+    count: int = 0
+    first: list[str] = field(default_factory=list)
+
+    def add(self, case: Case, score: Score) -> None:
+        self.graded += "graded_by" in score.detail
+        if READ_OTHERWISE not in score.tags:
+            return
+        self.count += 1
+        if len(self.first) < _LISTED:
+            detail = score.detail
+            theirs = f" (it read {_quoted(detail['tool_answer'])})" if detail["tool_answer"] else ""
+            ours = _quoted(detail["own_verdict"]) if detail["own_verdict"] else "no answer"
+            self.first.append(
+                f"  {_quoted(case.id)}: expects {_quoted(case.expected or '')}, graded "
+                f"{'right' if score.correct else 'wrong'}{theirs}; we read {ours}"
+                + f" ({detail['own_status']})"
+                * (detail["own_status"] in ("truncated", "refused"))
+            )
+
+    def text(self, run: Run) -> str:
+        export = shlex.join(["bve", "export", "differences", "--run", run.name, "--tag", READ_OTHERWISE])
+        opening = (
+            f"Our own reading differs from the tool's grade on {self.count:,} of {self.graded:,} replies. "
+            "The tool's grade counts."
+        )
+        return "\n".join([opening, *self.first, f"For all of them: {export} --format csv"])
+
+
+def _quoted(text: str) -> str:
+    """`repr` keeps a model's text from steering the terminal."""
+    return repr(text[:_LONGEST] + "…" * (len(text) > _LONGEST))
