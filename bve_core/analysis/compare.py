@@ -176,11 +176,12 @@ def _comparison(a: Side, b: Side, first: Tally, second: Tally) -> Comparison:
     return Comparison(a, b, n, left_out, fixed, broken, mean_a, mean_b, paired, paired.p, clusters=shared)
 
 
-def with_holm(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """The comparisons that share a case, adjusted as one family."""
+def with_holm(comparisons: Sequence[Comparison], *, keep_untested: bool = False) -> list[Comparison]:
+    """The comparisons that share a case, adjusted as one family, and on request the others after them."""
     tested = [(comparison, comparison.paired.p) for comparison in comparisons if comparison.paired]
     adjusted = stats.holm([p for _, p in tested])
-    return [replace(c, p_holm=p, family=len(tested)) for (c, _), p in zip(tested, adjusted, strict=True)]
+    family = [replace(c, p_holm=p, family=len(tested)) for (c, _), p in zip(tested, adjusted, strict=True)]
+    return family + [c for c in comparisons if keep_untested and not c.paired]
 
 
 def mode_comparisons(
@@ -217,15 +218,22 @@ def rerun_arms(db: Database, filters: Filters) -> set[str]:
     return {row["arm"] for row in db.rows(sql, parameters)}
 
 
+def _name_beside(arm: ArmInfo, other: ArmInfo) -> str:
+    """As `--a` takes it."""
+    if arm.model == other.model:
+        return arm.mode
+    return arm.model if arm.mode == other.mode else f"{arm.model}:{arm.mode}"
+
+
 def as_json(comparison: Comparison) -> Json:
     a, b, paired = comparison.a.arm, comparison.b.arm, comparison.paired
     assert paired is not None
     answered = comparison.both_answered
     return {
         "corpus": a.corpus,
-        "model": a.model,
-        "a": a.mode,
-        "b": b.mode,
+        "model": a.model if a.model == b.model else None,
+        "a": _name_beside(a, b),
+        "b": _name_beside(b, a),
         "n": comparison.n,
         "fixed": comparison.fixed,
         "broken": comparison.broken,
@@ -244,6 +252,10 @@ def as_json(comparison: Comparison) -> Json:
         "mean_b": comparison.mean_b,
         "settings": a.settings,
         "variant": b.variant or a.variant,
+        "a_model": a.model,
+        "b_model": b.model,
+        "a_mode": a.mode,
+        "b_mode": b.mode,
         "a_run": comparison.a.run or None,
         "b_run": comparison.b.run or None,
         "significant": comparison.significant,

@@ -1,7 +1,7 @@
 """Which arms are set against which."""
 
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
@@ -30,6 +30,32 @@ def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> 
             baseline = _baseline_mode(db, corpus, [first for first, _ in within])
             pairs += [pair for pair in within if pair[0].mode == baseline]
     return pairs
+
+
+def model_pairs(db: Database, filters: Filters) -> list[Pair]:
+    """Every two models that share a corpus and a mode, the one that was run first on the left."""
+    runs = db.rows("SELECT arm FROM run_arms JOIN runs USING (run_id) ORDER BY created, position")
+    order = list(dict.fromkeys(row["arm"] for row in runs))
+    arms = [arm for arm in list_arms(db, filters) if not arm.is_rule]
+    first_seen = {arm.model: order.index(arm.id) for arm in sorted(arms, key=lambda x: -order.index(x.id))}
+    arms.sort(key=lambda arm: (arm.corpus, arm.mode, first_seen[arm.model]))
+    return [
+        (x, y)
+        for x, y in combinations(arms, 2)
+        if (x.corpus, x.mode) == (y.corpus, y.mode) and x.model != y.model
+    ]
+
+
+def like_pairs(db: Database, filters: Filters, a: ArmInfo, b: ArmInfo) -> list[Pair]:
+    """The same two models on every corpus: in each mode if `a` and `b` share theirs, else in their own."""
+    arms = list_arms(db, filters)
+
+    def is_like(x: ArmInfo, y: ArmInfo) -> bool:
+        modes = x.mode == y.mode if a.mode == b.mode else (x.mode, y.mode) == (a.mode, b.mode)
+        return modes and x.corpus == y.corpus
+
+    firsts, seconds = ([x for x in arms if (x.model, x.variant) == (y.model, y.variant)] for y in (a, b))
+    return [(x, y) for x in firsts for y in seconds if is_like(x, y) and x.id != y.id]
 
 
 def candidate_pairs(db: Database, filters: Filters) -> tuple[list[Pair], list[Pair]]:

@@ -1,16 +1,14 @@
 """What can be set against what: an arm, or one run of it, and the comparisons that share its Holm family."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from bve_core.analysis.arms import list_arms
+from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.compare import Comparison, Side, compare, compare_arms, compare_modes, with_holm
 from bve_core.analysis.filters import Filters, run_names, runs_in_view
-from bve_core.analysis.pairing import mode_pairs
+from bve_core.analysis.pairing import Pair, like_pairs, mode_pairs
 from bve_core.analysis.tallies import tally_arms
-from bve_core.errors import InputError
 from bve_core.records import Json
 from bve_core.store.database import Database
 
@@ -96,20 +94,29 @@ def default_sides(db: Database, filters: Filters) -> tuple[str, str] | None:
 
 
 def select_sides(db: Database, filters: Filters, a: Side, b: Side) -> Selection:
-    """Two modes of a model get the family that Overview and `bve compare` give them. Others stand alone."""
-    if not (a.run or b.run):
-        for first, second in ((None, None), (a.arm.mode, b.arm.mode)):
-            pairs = mode_pairs(db, filters, first, second)
-            ids = {(x.id, y.id) for x, y in pairs}
-            if not ids & {(a.id, b.id), (b.id, a.id)}:
-                continue
-            turned = pairs if (a.id, b.id) in ids else [(y, x) for x, y in pairs]
-            family = with_holm(compare_arms(db, filters, turned, tally_arms(db, filters)))
-            for member in family:
-                if (member.a.id, member.b.id) == (a.id, b.id):
-                    return Selection(member, family)
-    comparison = compare(db, _apart(db, filters, a, b), _apart(db, filters, b, a))
+    """Two arms are adjusted with the pairs that ask the same question. A single run stands alone."""
+    for pairs in () if a.run or b.run else _families(db, filters, a.arm, b.arm):
+        ids = {(x.id, y.id) for x, y in pairs}
+        if not ids & {(a.id, b.id), (b.id, a.id)}:
+            continue
+        turned = pairs if (a.id, b.id) in ids else [(y, x) for x, y in pairs]
+        family = with_holm(compare_arms(db, filters, turned, tally_arms(db, filters)))
+        for member in family:
+            if (member.a.id, member.b.id) == (a.id, b.id):
+                return Selection(member, family)
+    comparison = compare_sides(db, filters, a, b)
     return Selection(comparison, with_holm([comparison]))
+
+
+def compare_sides(db: Database, filters: Filters, a: Side, b: Side) -> Comparison:
+    return compare(db, _apart(db, filters, a, b), _apart(db, filters, b, a))
+
+
+def _families(db: Database, filters: Filters, a: ArmInfo, b: ArmInfo) -> Iterator[list[Pair]]:
+    yield mode_pairs(db, filters, None, None)
+    yield mode_pairs(db, filters, a.mode, b.mode)
+    if len(alike := like_pairs(db, filters, a, b)) > 1:
+        yield alike
 
 
 def latest_reading(db: Database, run_id: str) -> str:
@@ -177,25 +184,4 @@ def _arm_runs(db: Database, filters: Filters) -> list[Json]:
         f"""SELECT arm, run_id, rerun FROM (SELECT DISTINCT arm, run_id FROM trials WHERE {where})
             JOIN runs USING (run_id) ORDER BY created, run_id, arm""",
         parameters,
-    )
-
-
-def find_side(sides: Sequence[Side], name: str) -> Side:
-    """By id, or by MODE, MODEL, MODEL:MODE or CORPUS:MODEL:MODE, with @RUN for a single run."""
-
-    def names(side: Side) -> list[str]:
-        arm, run = side.arm, f"@{side.run}" * bool(side.run)
-        both = f"{arm.model}:{arm.mode}"
-        return [*(stem + run for stem in (both, arm.mode, arm.model, f"{arm.corpus}:{both}")), side.id]
-
-    found = [side for side in sides if name in names(side)]
-    if len(found) == 1:
-        return found[0]
-    uses = Counter(each for side in sides for each in names(side))
-    choices = (
-        f"  {next((each for each in names(side) if uses[each] == 1), side.id)}  ({side.label})"
-        for side in found or sides
-    )
-    raise InputError(
-        "\n".join([f"{name!r} names {'several sides' if found else 'no side'}. Choose from:", *choices])
     )

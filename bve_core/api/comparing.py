@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bve_core.analysis import compare as comparing
+from bve_core.analysis.choosing import choose_comparisons, nothing_to_compare
 from bve_core.analysis.filters import Filters, unmatched
 from bve_core.api.arguments import Selection, selected
 from bve_core.errors import InputError
@@ -15,11 +16,12 @@ from bve_core.reporting.charts.chart import Chart
 from bve_core.reporting.charts.paired import PairRow, forest_chart
 from bve_core.reporting.export.figure import standalone
 from bve_core.reporting.export.report import Origin
+from bve_core.reporting.findings import finding
 from bve_core.store.database import Database
 
 
 def compare(*, a: str | None = None, b: str | None = None, **selection: Unpack[Selection]) -> pd.DataFrame:
-    """Mode `b` against mode `a` for each model, case by case: the rows of `bve compare --json`."""
+    """Side `b` against side `a`, case by case: the rows of `bve compare --json`."""
     return pd.DataFrame(map(comparing.as_json, _comparisons(*selected(**selection), a, b)))
 
 
@@ -47,8 +49,9 @@ def _chart(kind: str, db: Database, filters: Filters, a: str | None, b: str | No
 
 
 def _comparisons(db: Database, filters: Filters, a: str | None, b: str | None) -> list[comparing.Comparison]:
-    if problem := unmatched(db, filters.but(modes=tuple(filter(None, (a, b))) or filters.modes)):
+    if problem := unmatched(db, filters):
         raise InputError(problem)
-    if compared := comparing.compare_modes(db, filters, a, b):
-        return compared
-    raise InputError("Nothing to compare: no selected model has two modes with the same cases and settings.")
+    attempted = choose_comparisons(db, filters, a, b)
+    if tested := [comparison for comparison in attempted if comparison.paired]:
+        return tested
+    raise InputError(finding(attempted[0]) if attempted else nothing_to_compare(db, filters, a, b))

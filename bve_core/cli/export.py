@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from bve_core.analysis.filters import Filters
     from bve_core.store.database import Database
 
-_SIDE = "MODE, MODEL or MODEL:MODE, with @RUN for a single run."
 _VIEWS = "A page, such as overview or compare. Repeatable. Default: the study's first."
 _FORMATS = "html, md, png, svg, pdf, csv, tex, parquet or jsonl. Repeatable. Default: all."
 _SPELLINGS = {"markdown": "md", "latex": "tex"}
@@ -36,8 +35,8 @@ def export(
     difficulty: options.DifficultyFilter = None,
     run: options.RunFilter = None,
     examples: options.Examples = False,
-    a: Annotated[str | None, typer.Option("--a", help=f"The side to compare against: {_SIDE}")] = None,
-    b: Annotated[str | None, typer.Option("--b", help="The side to measure, named as for --a.")] = None,
+    a: options.SideA = None,
+    b: options.SideB = None,
     threshold: Annotated[
         float | None,
         typer.Option("--threshold", help="The smallest difference that matters, in points (default: 5)."),
@@ -105,25 +104,19 @@ def _comparison(
     db: "Database", filters: "Filters", a: str | None, b: str | None, threshold: float | None
 ) -> dict[str, object]:
     """The arguments of the compare view."""
-    from bve_core.analysis.compare import Comparison, compare_modes
-    from bve_core.analysis.sides import find_side, list_sides
+    from bve_core.analysis.choosing import choose_comparisons, nothing_to_compare
+    from bve_core.analysis.compare import Comparison
 
     if threshold is not None and not 0 < threshold <= 100:
         raise InputError("--threshold is in points: above 0, and at most 100.")
     size: dict[str, object] = {} if threshold is None else {"threshold": threshold / 100}
     if a is None and b is None:
         return size
-    if a is None or b is None:
-        raise InputError("Give both --a and --b.")
-    if len(family := compare_modes(db, filters, a, b)) > 1:
-        # Several models have both modes: the one with the smallest p leads, as on the page.
-        first = min(family, key=Comparison.interest)
-        return size | {"a": first.a.id, "b": first.b.id}
-    sides = list_sides(db, filters)
-    a, b = (family[0].a.id, family[0].b.id) if family else (find_side(sides, a).id, find_side(sides, b).id)
-    if a == b:
-        raise InputError("--a and --b name the same side.")
-    return size | {"a": a, "b": b}
+    if not (family := choose_comparisons(db, filters, a, b)):
+        raise InputError(nothing_to_compare(db, filters, a, b))
+    # Of several, the one with the smallest p leads, as on the page.
+    first = min(family, key=Comparison.interest)
+    return size | {"a": first.a.id, "b": first.b.id}
 
 
 def _first_study(runs: list[str] | None, examples: bool) -> str:

@@ -126,3 +126,9 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
 def printable(text: str) -> str:
     """A model's text must not steer the terminal."""
     return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
+
+
+def styled(finding: str) -> str:
+    """The plain words stand out from the statistics under them. A pipe gets no styles."""
+    plain, *details = printable(finding).split("\n")
+    return "\n".join([typer.style(plain, bold=True), *(typer.style(line, dim=True) for line in details)])

@@ -64,6 +64,9 @@ Timeout = Annotated[
 Concurrency = Annotated[int, typer.Option("--concurrency", min=1, max=1024, help="Calls in flight at once.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Skip the cost question.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+_SIDE = "The side to measure against: MODE, MODEL or MODEL:MODE, with @RUN for a single run."
+SideA = Annotated[str | None, typer.Option("--a", help=_SIDE)]
+SideB = Annotated[str | None, typer.Option("--b", help="The side to measure, named as for --a.")]
 
 CorpusFilter = Annotated[list[str] | None, typer.Option("--corpus", help="Only this corpus.")]
 ModelFilter = Annotated[list[str] | None, typer.Option("--model", help="Only this model.")]

@@ -28,7 +28,8 @@ def test_holm_is_the_same_on_the_page_and_the_command_line_in_either_order(bve, 
     forward, backward = choose("m · free", "m · sgr"), choose("m · sgr", "m · free")
     assert printed["p_holm"] == forward.p_holm == backward.p_holm == pytest.approx(2 * 2 / 2**7)
     assert (forward.broken, backward.fixed, backward.family) == (7, 7, 2)
-    assert choose("m · sgr", "n · sgr").family == 1
+    assert choose("m · sgr", "n · sgr").family == 2
+    assert choose("m · free", "n · sgr").family == 1
 
 
 def test_a_rerun_is_a_side_of_chosen_cases_and_moves_no_headline(bench):

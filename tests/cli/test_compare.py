@@ -216,3 +216,26 @@ def test_the_gate_does_not_pass_on_a_small_part_of_the_baseline(bve, tmp_path):
     bve(*gate, "quick", "--run", "monday")
     bench.add_lines("the rest", answer_lines(["ship"] * 20, "m", "free")[8:16])
     bve(*gate, "release")
+
+
+def test_two_models_are_compared_by_name_or_by_default(bve, bench):
+    bench.add("one", "old", free="--------")
+    bench.add("two", "new", free="+++++++-")
+    [row] = bve("compare", "--json").json()
+    assert (row["a"], row["b"], row["model"], row["b_mode"], row["fixed"]) == ("old", "new", None, "free", 7)
+    assert row["p_exact"] == pytest.approx(2 / 2**7)
+    for sides in (["--a", "old", "--b", "new:free"], ["--a", "old"], ["--b", "new"]):
+        assert bve("compare", "--json", *sides).json() == [row]
+    assert api.compare(a="old", b="new").to_dict("records") == [row]
+    assert "new does better than old" in bve("compare").out
+    assert "--a and --b" in bve("compare", "--fail-on-regression", code=2).err
+    bve("compare", "--fail-on-regression", "--a", "new", "--b", "old", code=3)
+    assert "names no side" in bve("compare", "--a", "old", "--b", "nwe", code=2).err
+
+
+def test_two_models_are_paired_in_each_mode_and_adjusted_together(bve, bench):
+    bench.add("one", "old", free="--------", sgr="++++++++")
+    bench.add("two", "new", free="+++++++-", sgr="+++++++-")
+    free, sgr = bve("compare", "--json", "--a", "old", "--b", "new").json()
+    assert (free["a_mode"], sgr["b_mode"], free["p_holm"]) == ("free", "sgr", pytest.approx(4 / 2**7))
+    assert bve("compare", "--json", "--a", "old:free", "--b", "new:free").json() == [free]

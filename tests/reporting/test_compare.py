@@ -1,7 +1,8 @@
 import pytest
 
+from bve_core.analysis.choosing import find_side
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.sides import find_side, list_sides, side_by_id
+from bve_core.analysis.sides import list_sides, side_by_id
 from bve_core.reporting import compare
 from bve_core.reporting.blocks import Text, flattened
 from bve_core.reporting.export.folder import view_report
@@ -40,7 +41,7 @@ def test_holm_is_shown_only_where_something_is_adjusted(bench):
         return "p_holm" in named(blocks, "forest").data, "After Holm" in named(blocks, "comparison").frame
 
     assert shows_holm("chosen:free", "chosen:sgr") == (True, True)
-    assert shows_holm("chosen:free", "bystander:free") == (False, False)
+    assert shows_holm("chosen:sgr", "bystander:free") == (False, False)
 
 
 def test_a_run_stays_a_side_when_a_filter_leaves_its_arm_no_other(bench):

@@ -1,0 +1,134 @@
+"""`bve compare`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bve_core.errors import InputError
+from bve_core.registry import DEFAULT_STUDY, get_report
+from bve_core.terminal import options
+
+if TYPE_CHECKING:
+    from bve_core.analysis.compare import Comparison
+    from bve_core.analysis.filters import Filters
+    from bve_core.store.database import Database
+
+REGRESSION_EXIT = 3
+
+
+def compare(
+    as_json: options.AsJson = False,
+    study: options.Study = DEFAULT_STUDY,
+    a: options.SideA = None,
+    b: options.SideB = None,
+    against: Annotated[
+        str | None,
+        typer.Option("--against", help="Compare runs: each model and mode with itself in this run."),
+    ] = None,
+    fail_on_regression: Annotated[
+        bool,
+        typer.Option(
+            "--fail-on-regression",
+            help="Exit 3 on a significant loss, and 2 if there is too little to compare.",
+        ),
+    ] = False,
+    corpus: options.CorpusFilter = None,
+    model: options.ModelFilter = None,
+    mode: options.ModeFilter = None,
+    trap: options.TrapFilter = None,
+    run: options.RunFilter = None,
+    examples: options.Examples = False,
+) -> None:
+    """Compare modes, models or runs, case by case."""
+    from bve_core.analysis.choosing import choose_comparisons
+    from bve_core.analysis.compare import with_holm
+    from bve_core.analysis.gate import omissions
+    from bve_core.analysis.sides import run_comparisons
+
+    if against and (a or b):
+        raise InputError("--against compares runs, and --a and --b name two sides. Give one or the other.")
+    db, filters = options.open_results(study, corpus, model, mode, trap, run, examples)
+    if against:
+        baseline = _baseline(db, study, against)
+        attempted = with_holm(run_comparisons(db, filters, baseline), keep_untested=True)
+    else:
+        # Of two models, neither is the baseline until one is named, so a gate cannot tell a loss from a gain.
+        attempted = choose_comparisons(db, filters, a, b, models_by_default=not fail_on_regression)
+    gaps = _gaps(db, filters, attempted, a, b, against)
+    if against and fail_on_regression and attempted:
+        gaps += [
+            f"{arm.label} is in {against} but not in the {'selected' if run else 'newest'} runs. Run it, or "
+            "say what to check with --model, --mode or --run."
+            for arm in omissions(db, filters, baseline)
+        ]
+    tested = [comparison for comparison in attempted if comparison.paired]
+    _print(tested, study, as_json)
+    for gap in gaps:
+        typer.echo(gap, err=True)
+    if fail_on_regression:
+        _gate(db, tested, complete=not gaps, runs_named=bool(run))
+
+
+def _baseline(db: "Database", study: str, name: str) -> str:
+    from bve_core.analysis.filters import select
+    from bve_core.analysis.sides import latest_reading
+
+    named = select(db, study, runs=[name]).runs
+    if len(named) > 1:
+        raise InputError(f"Several runs are named {name!r}. Give one's id: {', '.join(named)}.")
+    return latest_reading(db, named[0])
+
+
+def _print(tested: "list[Comparison]", study: str, as_json: bool) -> None:
+    from bve_core.analysis.compare import as_json as comparison_json
+    from bve_core.reporting.findings import method_note
+    from bve_core.reporting.headlines import lead, says_most
+    from bve_core.terminal.console import styled
+
+    wording = get_report(study).wording
+    if as_json:
+        typer.echo(json.dumps([comparison_json(comparison) for comparison in tested], indent=2))
+    elif tested:
+        texts = (f"{lead(c, wording)}\n{method_note(c, wording)}" for c in sorted(tested, key=says_most))
+        typer.echo("\n\n".join(map(styled, texts)))
+
+
+def _gaps(
+    db: "Database",
+    filters: "Filters",
+    attempted: "list[Comparison]",
+    a: str | None,
+    b: str | None,
+    against: str | None,
+) -> list[str]:
+    """What was asked for and could not be compared."""
+    from bve_core.analysis.choosing import nothing_to_compare
+    from bve_core.reporting.findings import finding
+
+    gaps = [finding(c, get_report(filters.study).wording) for c in attempted if not c.paired]
+    need = f"the same mode in {against} and in another run" if against else None
+    for kind, names in (("model", filters.models), ("corpus", filters.corpora), ("mode", filters.modes)):
+        compared = {getattr(side.arm, kind) for c in attempted for side in (c.a, c.b)}
+        gaps += [nothing_to_compare(db, filters, a, b, name, need) for name in names if name not in compared]
+    return gaps if attempted or gaps else [nothing_to_compare(db, filters, a, b, need=need)]
+
+
+def _gate(db: "Database", tested: "list[Comparison]", *, complete: bool, runs_named: bool) -> None:
+    from bve_core.analysis.gate import is_of_examples, regression, shortfall
+    from bve_core.reporting.findings import explanation
+
+    own = [comparison for comparison in tested if not is_of_examples(db, comparison)]
+    if regressions := [found for comparison in own if (found := regression(db, comparison))]:
+        for c in regressions:
+            typer.echo(f"Significant regression: {c.a.label} → {c.b.label}{explanation(c, ', ')}.", err=True)
+        raise typer.Exit(REGRESSION_EXIT)
+    if not complete:
+        raise InputError("--fail-on-regression cannot pass on a comparison that could not be made.")
+    if not own:
+        raise InputError(
+            "--fail-on-regression cannot pass on the shipped examples. Run your own cases first."
+        )
+    if lacking := dict.fromkeys(filter(None, (shortfall(db, c, runs_named=runs_named) for c in own))):
+        raise InputError("\n".join(["--fail-on-regression cannot pass on so little.", *lacking]))
+    typer.echo(f"No significant regression. Comparisons made: {len(own)}.", err=True)
