@@ -5,7 +5,7 @@ from typing import Any
 
 from bve_core.errors import InputError
 
-__all__ = ["InputError", "compare", "figure", "import_answers", "report", "run", "trials"]
+__all__ = ["InputError", "compare", "figure", "import_answers", "plan", "report", "run", "trials"]
 
 
 def __getattr__(name: str) -> Any:

@@ -163,3 +163,26 @@ def test_a_collapsed_bootstrap_falls_back_to_wilson_over_clusters():
 def test_the_bootstrap_does_not_depend_on_row_order():
     looks = [(1, 2, 9), (2, 2, 7), (0, 1, 30)]
     assert stats.rate(looks) == stats.rate(looks[::-1])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("pilot_cases", "losses"), [(20, 0.01), (100, 0.05), (400, 0.15)])
+def test_a_planned_study_has_its_power_without_much_to_spare(pilot_cases, losses):
+    rng, shares = np.random.default_rng(2), [losses + 0.03, losses, 0.97 - 2 * losses]
+
+    def draw(cases):
+        tallies = ([(0, 1, 1, 1)], [(1, 1, 0, 1)], [(1, 1, 1, 1)])
+        return list(zip(tallies, rng.multinomial(cases, shares).tolist(), strict=True))
+
+    sizes = [stats.cases_to_detect(0.03, stats.paired_noise(draw(pilot_cases), 1)) for _ in range(20)]
+    detected = [stats.paired_difference(draw(cases)).p < stats.ALPHA for cases in sizes * 20]
+    assert 0.8 <= np.mean(detected) < 0.99
+
+
+def test_a_pilot_without_disagreement_promises_little():
+    def cases(pilot_cases, copies=1):
+        noise = stats.paired_noise([([(1, 1, 1, 1)] * copies, pilot_cases)], 1)
+        return stats.cases_to_detect(0.03, noise)
+
+    assert cases(10) > cases(20) > 700 > cases(1000) > 250
+    assert cases(20, copies=3) == 3 * cases(20)

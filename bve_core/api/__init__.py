@@ -2,7 +2,8 @@
 
 from bve_core.api.comparing import compare, figure
 from bve_core.api.importing import import_answers
+from bve_core.api.planning import plan
 from bve_core.api.reading import report, trials
 from bve_core.api.running import run
 
-__all__ = ["compare", "figure", "import_answers", "report", "run", "trials"]
+__all__ = ["compare", "figure", "import_answers", "plan", "report", "run", "trials"]

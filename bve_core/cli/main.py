@@ -8,7 +8,7 @@ import sys
 import typer
 
 from bve_core.cli import app as app_command
-from bve_core.cli import compare, export, offline, report, run
+from bve_core.cli import compare, export, offline, plan, report, run
 from bve_core.cli.narrowing import NarrowingCommand
 from bve_core.errors import InputError
 from bve_core.registry import study_commands
@@ -24,6 +24,7 @@ cli.command()(run.run)
 cli.command()(app_command.app)
 cli.command()(report.report)
 cli.command()(compare.compare)
+cli.command()(plan.plan)
 cli.command(cls=NarrowingCommand)(export.export)
 cli.command()(offline.prompts)
 cli.command("import")(offline.import_)

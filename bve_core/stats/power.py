@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import bdtr, gammaln, xlog1py, xlogy
 
 from bve_core.stats.intervals import ALPHA, Z, wilson
+from bve_core.stats.noise import Noise
 from bve_core.stats.paired import PairedDifference
 
 POWER = 0.8
@@ -29,6 +30,28 @@ def cases_needed(paired: PairedDifference, added: float = 0) -> int | None:
         noise = min(1.0, square / square_size)
         more = min(1.0, wilson(noise * clusters, clusters)[1] + added) - noise
         shift, movement, square = added * size, movement + more * size, square + more * square_size
+    return _cases(size, shift, movement, square)
+
+
+def cases_to_detect(difference: float, noise: Noise) -> int | None:
+    """For a study that is yet to be run. None where it would take billions."""
+    shift, square = difference * noise.size, noise.beside(difference)
+    # Whole clusters move, unless the difference is too even for that.
+    return _cases(noise.size, shift, max(shift, square * noise.size / noise.square_size), square)
+
+
+def smallest_detectable(cases: int, noise: Noise) -> float | None:
+    """To a tenth of a point. None where these cases can detect nothing."""
+
+    def is_detected(tenths: int) -> bool:
+        return (cases_to_detect(tenths / 1000, noise) or math.inf) <= cases
+
+    tenths = bisect_left(range(1001), True, lo=1, key=is_detected)
+    return tenths / 1000 if tenths <= 1000 else None
+
+
+def _cases(size: float, shift: float, movement: float, square: float) -> int | None:
+    """From a cluster's mean size, and the mean, mean magnitude and mean square of its difference."""
     # Clusters that move by one fixed step or not at all, with the same moments, are McNemar's problem.
     changing, leaning = min(1.0, movement**2 / square), min(1.0, (1 + shift / movement) / 2)
     needed = bisect_left(range(_MOST_CLUSTERS), POWER, lo=1, key=lambda n: _power(n, changing, leaning))
