@@ -57,7 +57,7 @@ def main() -> int:
     rng = np.random.default_rng(stats.SEED)
     spreads = [(0.5, 0.02), (0.5, 0.15), (0.5, 0.4), (0.8, 0.1), (0.8, 0.18), (0.95, 0.02)]
     settings = list(product((0, 1), (1, 2), ("changed", "alike", "one side"), (20, 100, 500), (1, 5)))
-    worlds = [World(*spread, *setting) for spread in spreads for setting in settings]
+    worlds = [World(accuracy, share, *setting) for accuracy, share in spreads for setting in settings]
     power = {world: fmean(world.detects(rng) for _ in range(DRAWS)) for world in worlds}
     for field in ("pilot", "pilot_cases", "repeats", "copies", "accuracy", "disagreement"):
         for value in dict.fromkeys(getattr(world, field) for world in worlds):

@@ -68,8 +68,14 @@ class ImportOptions:
 def import_file(
     path: Path, results: Results, options: ImportOptions, observer: Observer = SILENT
 ) -> Imported:
+    return import_opened(open_file(path, options.told), results, options, observer)
+
+
+def import_opened(
+    importer: Importer, results: Results, options: ImportOptions, observer: Observer
+) -> Imported:
     """Every row is checked before any is stored. Answers that an earlier import holds are passed over."""
-    importer, settings = open_file(path, options.told), options.settings
+    path, settings = importer.path, options.settings
     if lacking := [role for role in importer.unnamed if role in options.must_name]:
         flags = " and ".join(f"--{role}" for role in lacking)
         raise InputError.at(path, None, f"names no {' and no '.join(lacking)}; give {flags}")
