@@ -4,10 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import anthropic
+import httpx2
 
+from bve_core.errors import InputError
 from bve_core.providers.access import Server
-from bve_core.providers.base import CONNECT_SECONDS, read_finish, reported
+from bve_core.providers.base import CONNECT_SECONDS, CallError, read_finish, reported
+from bve_core.providers.effort import messages_fields, refuses_summary, with_summary
 from bve_core.providers.failures import describe, refusal, translated_errors
+from bve_core.providers.params import with_params
 from bve_core.providers.thinking import form_of
 from bve_core.records import Json, Message, Reply, Request, Settings, ToolCall, Usage
 
@@ -31,36 +35,43 @@ class AnthropicProvider:
             max_retries=0,
             timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
         )
+        self._takes_summary = True
 
     async def __call__(self, request: Request, limit: int) -> Reply:
-        body: Json = message_body(self.name, request, self.settings) | {"max_tokens": limit}
-        # The SDK has no `temperature` argument, although the API still takes one for older models.
-        named = {field: value for field, value in body.items() if field != "temperature"}
-        extra = {field: body[field] for field in body.keys() - named.keys()}
-        with translated_errors(anthropic, self.server, body):
-            response = await self.client.messages.with_raw_response.create(**named, extra_body=extra)
-            message = response.http_response.json()
-            if message.get("error"):
-                raise read_error(self.server, body, message)
-            return read_message(message)
+        plain = message_body(self.name, request, self.settings, limit)
+        if self._takes_summary:
+            try:
+                return await self._send(with_summary(plain), request)
+            except (CallError, InputError) as error:
+                if not refuses_summary(plain, error):
+                    raise
+        # The summary is our wish and no setting of the user's, so a proxy that lacks it is asked without.
+        reply = await self._send(plain, request)
+        self._takes_summary = False
+        return reply
 
     async def close(self) -> None:
         await self.client.close()
 
+    async def _send(self, body: Json, request: Request) -> Reply:
+        with translated_errors(anthropic, self.server, body, request):
+            # `messages.create` takes only the fields that this SDK knows.
+            message = (await self.client.post("/v1/messages", body=body, cast_to=httpx2.Response)).json()
+            if message.get("error"):
+                raise read_error(self.server, body, request, message)
+            return read_message(message)
 
-def read_error(server: Server, sent: Json, response: Json) -> Exception:
+
+def read_error(server: Server, sent: Json, request: Request, response: Json) -> Exception:
     """For an error that comes without a status of its own: in a batch's results, or in a proxy's 200."""
     error = response.get("error")
     kind = error.get("type", "") if isinstance(error, dict) else ""
-    return refusal(server, sent, _STATUSES.get(kind, 500), describe(response))
+    return refusal(server, sent, request, _STATUSES.get(kind, 500), describe(response))
 
 
-def message_body(name: str, request: Request, settings: Settings) -> Json:
-    body: Json = {
-        "model": name,
-        "max_tokens": settings.token_limit,
-        "messages": list(_turns(request.messages)),
-    }
+def message_body(name: str, request: Request, settings: Settings, limit: int) -> Json:
+    body: Json = {"model": name, "max_tokens": limit, "messages": list(_turns(request.messages))}
+    body |= messages_fields(name, request, settings)
     if request.system:
         body["system"] = request.system
     if request.tools:
@@ -69,10 +80,13 @@ def message_body(name: str, request: Request, settings: Settings) -> Json:
             for tool in request.tools
         ]
     if settings.enforce_schema and request.answer_schema:
-        body["output_config"] = {"format": {"type": "json_schema", "schema": request.answer_schema}}
+        body.setdefault("output_config", {})["format"] = {
+            "type": "json_schema",
+            "schema": request.answer_schema,
+        }
     if settings.temperature is not None:
         body["temperature"] = settings.temperature
-    return body
+    return with_params(body, request)
 
 
 def read_message(message: Json) -> Reply:

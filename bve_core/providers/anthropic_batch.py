@@ -16,7 +16,7 @@ from bve_core.providers.access import Server
 from bve_core.providers.anthropic import read_error, read_message
 from bve_core.providers.base import CONNECT_SECONDS, CallError
 from bve_core.providers.failures import translated_errors
-from bve_core.records import Json, Reply
+from bve_core.records import Json, Reply, Request
 
 MOST_REQUESTS = 100_000
 # The API's limit is 256 MB; the rest is room for the SDK's own spelling of the body.
@@ -73,13 +73,13 @@ class Batches:
             for line in self._result_lines(batch_id):
                 yield line["custom_id"], line["result"]
 
-    def outcome(self, sent: Json, result: Json) -> Reply:
+    def outcome(self, sent: Json, request: Request, result: Json) -> Reply:
         """Raises as a live call would."""
-        with translated_errors(anthropic, self._server, sent):
+        with translated_errors(anthropic, self._server, sent, request):
             if result["type"] == "succeeded":
                 return read_message(result["message"])
             if result.get("error"):
-                raise read_error(self._server, sent, result["error"])
+                raise read_error(self._server, sent, request, result["error"])
             raise CallError(f"The batch request ended as {result['type']}.", retry=True)
 
     def created_since(self, moment: datetime, size: int) -> Iterator[str]:

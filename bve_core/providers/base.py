@@ -3,6 +3,7 @@
 import re
 from typing import Protocol
 
+from bve_core.errors import InputError
 from bve_core.records import Finish, Reply, Request, Usage
 
 CONNECT_SECONDS = 10
@@ -57,6 +58,10 @@ class LimitRefused(CallError):
     def __init__(self, message: str, *, crowded: bool) -> None:
         super().__init__(message, retry=False)
         self.crowded = crowded
+
+
+class SettingRefused(InputError):
+    """The server will not take something that a mode sets."""
 
 
 def reported(usage: Usage) -> Usage | None:

@@ -6,7 +6,8 @@ from pkgutil import resolve_name
 
 from bve_core.providers.access import Access
 from bve_core.providers.base import LimitRefused, Provider, Unanswered
-from bve_core.providers.room import less_room, lower_limit
+from bve_core.providers.params import own_limit
+from bve_core.providers.room import check_own_limit, less_room, lower_limit
 from bve_core.providers.vendors import split_model
 from bve_core.records import Reply, Request, Settings
 
@@ -29,14 +30,15 @@ class Connection:
         server = access.server_for(model)
         make = resolve_name(server.vendor.provider_class)
         self._provider: Provider = make(split_model(model)[1], server, settings)
-        self._timeout, self._on_less_room = timeout, on_less_room
+        self._model, self._timeout, self._on_less_room = model, timeout, on_less_room
         self._cap = settings.token_limit
 
     async def ask(self, request: Request, limit: int | None = None) -> Reply:
         """One attempt. The deadline is for all of it, since a server that trickles is never idle."""
+        most = own_limit(request) or self._cap
         try:
             async with asyncio.timeout(self._timeout):
-                return await self._fitted(request, min(limit or self._cap, self._cap))
+                return await self._fitted(request, min(limit or most, most))
         except TimeoutError:
             raise TimedOut(f"The call timed out after {self._timeout:g} s; see --timeout.") from None
 
@@ -51,6 +53,7 @@ class Connection:
                 reply = await self._provider(request, limit)
                 break
             except LimitRefused as error:
+                check_own_limit(self._model, request, error)
                 # Never without a limit: a budget has set aside only what this one can cost.
                 if (lower := lower_limit(error, limit)) is None:
                     raise

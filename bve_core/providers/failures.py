@@ -11,8 +11,9 @@ import httpx2
 
 from bve_core.errors import InputError
 from bve_core.providers.access import Server
-from bve_core.providers.base import CallError, LimitRefused, Unanswered
-from bve_core.records import Json
+from bve_core.providers.base import CallError, LimitRefused, SettingRefused, Unanswered
+from bve_core.providers.params import LIMIT_FIELDS, fields
+from bve_core.records import Json, Request
 
 _LONGEST_MESSAGE = 1500
 # The model behind the gateway may have gone on writing.
@@ -36,18 +37,22 @@ _CAPPED = re.compile(r"max[_ ]?(completion|output)?[_ ]?tokens", re.I)
 _SETTINGS = {
     "temperature": ("--temperature", r"temperature"),
     "response_format": ("--enforce-schema", r"response_format|json_schema"),
-    "output_config": ("--enforce-schema", r"output_config|output.format|structured output"),
+    "output_config": ("--enforce-schema", r"output_config(?!\.effort)|output.format|structured output"),
 }
+_EFFORT = r"effort|\bthinking\b|\bthink\b|reasoning(?!_content)|budget_tokens"
 
 
 @contextmanager
-def translated_errors(sdk: ModuleType, server: Server, sent: Json) -> Iterator[None]:
+def translated_errors(
+    sdk: ModuleType, server: Server, sent: Json, request: Request | None = None
+) -> Iterator[None]:
     """Both SDKs name their exceptions alike."""
     try:
         yield
     except sdk.APIStatusError as error:
         response = error.response
-        raise refusal(server, sent, response.status_code, describe(error.body), response.headers) from None
+        status, message = response.status_code, describe(error.body)
+        raise refusal(server, sent, request, status, message, response.headers) from None
     except (sdk.APIError, httpx2.HTTPError) as error:
         said = f"{error} {error.__cause__ or ''}".strip()
         never_left = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
@@ -57,7 +62,12 @@ def translated_errors(sdk: ModuleType, server: Server, sent: Json) -> Iterator[N
 
 
 def refusal(
-    server: Server, sent: Json, status: int, message: str, headers: Mapping[str, str] | None = None
+    server: Server,
+    sent: Json,
+    request: Request | None,
+    status: int,
+    message: str,
+    headers: Mapping[str, str] | None = None,
 ) -> Exception:
     shown = _CONTROL_CHARACTER.sub(" ", message[:_LONGEST_MESSAGE])
     said, invalid = f"HTTP {status}: {shown}", status in (400, 413, 422)
@@ -70,11 +80,17 @@ def refusal(
         return InputError(f"The server does not know the model {model}. Check its name and the URL. ({said})")
     if (invalid and _CROWDED.search(message)) or _OVER_TOKEN_RATE.search(message):
         return LimitRefused(said, crowded=True)
-    for field, (flag, words) in _SETTINGS.items():
-        if invalid and field in sent and re.search(words, message, re.I):
-            return InputError(f"The server refuses {flag} for {model}. Start a run without it. ({said})")
+    of_mode = _mode_settings(request) if invalid and request else {}
+    named = [setting for setting, words in of_mode.items() if re.search(words, message, re.I)]
+    flags = _refused_flags(sent, request, message) if invalid and request else []
+    if named:
+        return setting_refused(" or ".join([*named, *flags]), model, said)
+    if flags:
+        return InputError(f"The server refuses {flags[0]} for {model}. Start a run without it. ({said})")
     if invalid and _CAPPED.search(message):
         return LimitRefused(said, crowded=False)
+    if of_mode:
+        said += f" (The request had {', '.join(of_mode)}.)"
     if status in _GATEWAY_TIME_OUTS:
         return Unanswered(said)
     wait = (headers or {}).get("retry-after", "")
@@ -84,6 +100,10 @@ def refusal(
         throttled=status in (429, 503, 529),
         wait=float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else 0,
     )
+
+
+def setting_refused(setting: str, model: str | None, said: object) -> SettingRefused:
+    return SettingRefused(f"The server refuses {setting} for {model}. Change the mode. ({said})")
 
 
 def describe(body: Any) -> str:
@@ -100,6 +120,29 @@ def describe(body: Any) -> str:
     rest = {name: value for name, value in body.items() if name != "message" and value not in (None, "")}
     details = json.dumps(rest, ensure_ascii=False) if rest else ""
     return f"{body.get('message') or ''} {details}".strip()
+
+
+def _mode_settings(request: Request) -> dict[str, str]:
+    """Each as its user wrote it, with the words in which servers refuse it."""
+    settings = {f'effort = "{request.effort}"': _EFFORT} if request.effort else {}
+    for name, value in request.params.items():
+        if name not in LIMIT_FIELDS:
+            # An inner name such as `type` or `name` is a word of many errors.
+            names = [name, *(inner for inner, _ in fields(value) if "_" in inner)]
+            spellings = (re.escape(each).replace("_", "[_ -]?") for each in names)
+            settings[f"{name} in params"] = rf"\b(?:{'|'.join(spellings)})\b"
+    return settings
+
+
+def _refused_flags(sent: Json, request: Request, message: str) -> list[str]:
+    by_flag = sent.keys() - request.params.keys()
+    if "output_config" in by_flag and "format" not in sent["output_config"]:
+        by_flag.remove("output_config")
+    return [
+        flag
+        for field, (flag, words) in _SETTINGS.items()
+        if field in by_flag and re.search(words, message, re.I)
+    ]
 
 
 def _key_advice(server: Server) -> str:

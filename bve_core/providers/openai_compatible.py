@@ -4,11 +4,14 @@ import json
 import re
 from typing import Any
 
+import httpx2
 import openai
 
 from bve_core.providers.access import Server
 from bve_core.providers.base import CONNECT_SECONDS, CallError, LimitRefused, read_finish, reported
+from bve_core.providers.effort import chat_fields
 from bve_core.providers.failures import describe, refusal, translated_errors
+from bve_core.providers.params import with_params
 from bve_core.providers.thinking import form_of
 from bve_core.records import Json, Message, Reply, Request, Settings, ToolCall, Usage
 
@@ -16,6 +19,8 @@ from bve_core.records import Json, Message, Reply, Request, Settings, ToolCall, 
 _OLDER_NAME, _NEWER_NAME = "max_tokens", "max_completion_tokens"
 _REASONING_MODEL = re.compile(r"(^|/)(o\d|gpt-[5-9])")
 _UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unrecognized|unknown|not permitted", re.I)
+# Left to itself, the SDK would also offer an admin key from the environment.
+_WITH_API_KEY: openai.RequestOptions = {"security": {"bearer_auth": True}}
 
 
 class OpenAIProvider:
@@ -40,30 +45,36 @@ class OpenAIProvider:
         return await self._limited(request.model_copy(update={"messages": turns}), limit)
 
     async def _limited(self, request: Request, limit: int) -> Reply:
+        if _NEWER_NAME in request.params:
+            return await self._complete(request, {_NEWER_NAME: limit})
         name = self._limit_name
         try:
-            return await self._complete(self._body(request) | {name: limit})
+            return await self._complete(request, {name: limit})
         except LimitRefused as error:
             if error.crowded or not _UNKNOWN_FIELD.search(str(error)):
                 raise
         # A proxy may have any model behind any name, so its refusal settles which field it takes.
         self._limit_name = name = _OLDER_NAME if name == _NEWER_NAME else _NEWER_NAME
-        return await self._complete(self._body(request) | {name: limit})
+        return await self._complete(request, {name: limit})
 
     async def close(self) -> None:
         await self.client.close()
 
-    async def _complete(self, body: Json) -> Reply:
-        with translated_errors(openai, self.server, body):
-            response = await self.client.chat.completions.with_raw_response.create(**body)
-            completion = response.http_response.json()
+    async def _complete(self, request: Request, limit: Json) -> Reply:
+        body = self._body(request) | limit
+        with translated_errors(openai, self.server, body, request):
+            # `completions.create` takes only the fields that this SDK knows.
+            response = await self.client.post(
+                "/chat/completions", body=body, cast_to=httpx2.Response, options=_WITH_API_KEY
+            )
+            completion = response.json()
             choice = (completion.get("choices") or [{}])[0]
             usage = reported(_usage(completion.get("usage") or {}))
             # Aggregators report an upstream failure inside a 200, with its status as the code.
             if error := completion.get("error") or choice.get("error"):
                 code = error.get("code") if isinstance(error, dict) else None
                 status = code if isinstance(code, int) and 400 <= code < 600 else 502
-                failure = refusal(self.server, body, status, describe(error))
+                failure = refusal(self.server, body, request, status, describe(error))
                 if isinstance(failure, CallError):
                     failure.usage = usage
                 raise failure
@@ -79,7 +90,7 @@ class OpenAIProvider:
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         if self.settings.temperature is not None:
             body["temperature"] = self.settings.temperature
-        return body
+        return with_params(body | chat_fields(request.effort), request)
 
 
 def _turn(message: Message) -> Json:

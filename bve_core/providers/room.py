@@ -3,6 +3,9 @@
 import re
 
 from bve_core.providers.base import LimitRefused
+from bve_core.providers.failures import setting_refused
+from bve_core.providers.params import LIMIT_FIELDS
+from bve_core.records import Request
 
 _SHORTEST_LIMIT = 256
 # A number counts only after words that say what it is: an error also holds codes, dates and ids.
@@ -24,6 +27,13 @@ def lower_limit(error: LimitRefused, refused: int) -> int | None:
     named = _beside_prompt(str(error), refused) if error.crowded else _cap(str(error), refused)
     limit = named if named is not None and named < refused else refused // 2
     return limit if limit >= _SHORTEST_LIMIT else None
+
+
+def check_own_limit(model: str, request: Request, error: LimitRefused) -> None:
+    """A limit that a mode states is lowered only to fit beside a long prompt."""
+    for name in LIMIT_FIELDS:
+        if name in request.params and not error.crowded:
+            raise setting_refused(f"{name} in params", model, error) from None
 
 
 def less_room(wanted: int, limit: int, error: object) -> str:

@@ -16,16 +16,19 @@ from bve_core.providers.access import Access
 from bve_core.providers.anthropic import message_body
 from bve_core.providers.anthropic_batch import Batches, Gone, split
 from bve_core.providers.base import CallError, LimitRefused, Unanswered
+from bve_core.providers.effort import refuses_summary, with_summary
+from bve_core.providers.params import own_limit, token_limit
 from bve_core.providers.prices import Prices
-from bve_core.providers.room import less_room, lower_limit
-from bve_core.records import SUBJECT, Json, Score, Usage
+from bve_core.providers.room import check_own_limit, less_room, lower_limit
+from bve_core.records import SUBJECT, Json, Reply, Score, Usage
 from bve_core.registry import procedure_for
 from bve_core.runner.batch_budget import Wanted, allot, round_notice, shortest_limits
 from bve_core.runner.budget import CUT_SHORT, budget_notice, standing_budget, stop_at_budget
-from bve_core.runner.calls import clean_reply, token_problem
+from bve_core.runner.calls import clean_reply, error_text
 from bve_core.runner.estimate import Estimate, estimate_rest, most_cost
 from bve_core.runner.execute import Observer, advance, check_prompts, recording
 from bve_core.runner.recorder import Question, Recorder
+from bve_core.runner.reply_checks import ReplyChecks
 from bve_core.runner.state import RunState
 from bve_core.store.journal import Journal, Note
 
@@ -41,6 +44,8 @@ class _Submission:
     """The lowered token limits when it left."""
     allowed: dict[str, int]
     """By step, the token limits that the budget lowered."""
+    no_summary: set[str]
+    """The models that were not asked for a summary of their thinking."""
     batch_id: str | None = None
 
 
@@ -84,6 +89,8 @@ class _Round:
         self.journal, self.recorder, self.say = journal, recorder, observer.on_news
         self.api = Batches(access.server_for(journal.run.called_models[0]), timeout)
         self.prices, self.redact = Prices(journal.run), access.redactor()
+        self.checks = ReplyChecks(recorder)
+        self.no_summary: set[str] = set()
         self.gone: list[str] = []
         self.open: dict[str, _Submission] = {}
         self.just_failed: set[int] = set()
@@ -95,6 +102,8 @@ class _Round:
                 self._open(note)
             elif note.kind == "batch_limit":
                 self.limits[note.data["scope"]] = note.data["limit"]
+            elif note.kind == "batch_no_summary":
+                self.no_summary.add(note.data["model"])
             elif note.kind == "batch_submitted" and note.data["token"] in self.open:
                 self.open[note.data["token"]].batch_id = note.data["batch_id"]
             elif note.kind == "batch_closed":
@@ -113,6 +122,7 @@ class _Round:
             except Gone as error:
                 # It stays open: with the key that sent it, it may still be found.
                 self.gone.append(str(error))
+        self.checks.conclude()
 
     def submit(self, budget: float | None, confirm: Callable[[Estimate], None], *, resubmit: bool) -> None:
         given_up = list(self.open.values()) if resubmit else []
@@ -165,24 +175,32 @@ class _Round:
         self._close(submission, f"Collected batch {batch_id}.")
 
     def _limit(self, question: Question, sent_in: _Submission | None = None) -> int:
-        most = self.journal.run.settings.token_limit
+        most = token_limit(question.request, self.journal.run.settings)
         lowered, allowed = (sent_in.limits, sent_in.allowed) if sent_in else (self.limits, {})
         step = _step(question)
-        return min(most, lowered.get(question.model, most), lowered.get(step, most), allowed.get(step, most))
+        for_model = own_limit(question.request) or lowered.get(question.model, most)
+        return min(most, for_model, lowered.get(step, most), allowed.get(step, most))
 
     def _body(self, question: Question, limit: int) -> Json:
-        body = message_body(split_model(question.model)[1], question.request, self.journal.run.settings)
-        return body | {"max_tokens": limit}
+        plain = self._plain_body(question, limit)
+        return plain if question.model in self.no_summary else with_summary(plain)
+
+    def _plain_body(self, question: Question, limit: int) -> Json:
+        return message_body(
+            split_model(question.model)[1], question.request, self.journal.run.settings, limit
+        )
 
     def _most_cost(self, question: Question, sent_in: _Submission) -> float:
         return most_cost(self.prices, question.model, question.request, self._limit(question, sent_in))
 
     def _within(self, budget: float, at_stake: float, ready: list[Question]) -> tuple[list[int], str]:
         """The token limits of as many requests as the budget covers, and what to say of them."""
-        state = self.recorder.state
+        state, settings = self.recorder.state, self.journal.run.settings
         taken = state.spent + state.unaccounted + at_stake
         wanted = [
-            Wanted.of(self.prices, question.model, question.request, self._limit(question), shortest)
+            Wanted.of(
+                self.prices, question.model, question.request, settings, self._limit(question), shortest
+            )
             for question, shortest in zip(ready, shortest_limits(self.journal, ready), strict=True)
         ]
         limits = allot(wanted, budget - taken, others_out=bool(self.open))
@@ -231,17 +249,22 @@ class _Round:
 
     def _record(self, question: Question, result: Json, submission: _Submission) -> None:
         limit = self._limit(question, submission)
+        plain = self._plain_body(question, limit)
         try:
-            reply = self.api.outcome(self._body(question, limit), result)
+            reply = self._outcome(question, plain, result)
         except (CallError, InputError) as error:
+            said = error_text(error, question, self.redact)
+            if question.model not in submission.no_summary and refuses_summary(plain, error):
+                self._do_without_summary(question, said)
+                return
             if isinstance(error, InputError):
-                self.fatal = str(error)
+                self.fatal = said
             elif isinstance(error, LimitRefused) and (lower := lower_limit(error, limit)):
                 self._lower(question, error, limit, lower)
                 return
             elif isinstance(error, Unanswered):
                 self.recorder.lost(question, self._most_cost(question, submission))
-            self._record_failure(question, self.redact(str(error)), getattr(error, "usage", None))
+            self._record_failure(question, said, getattr(error, "usage", None))
             return
         cost = self.prices.cost(question.model, reply.usage)
         if cost is None:
@@ -253,8 +276,21 @@ class _Round:
             )
             return
         self.recorder.call(question, reply=clean_reply(reply, self.redact), cost=cost)
-        if problem := token_problem(question.request, reply):
-            self.recorder.warn(f"tokens {question.model}", f"{question.model}: {problem}")
+        self.checks.check(question, reply)
+
+    def _outcome(self, question: Question, sent: Json, result: Json) -> Reply:
+        try:
+            return self.api.outcome(sent, question.request, result)
+        except LimitRefused as error:
+            check_own_limit(question.model, question.request, error)
+            raise
+
+    def _do_without_summary(self, question: Question, error: str) -> None:
+        """The trial stays open, so the next round asks it again."""
+        self.recorder.call(question, error=error)
+        if question.model not in self.no_summary:
+            self.no_summary.add(question.model)
+            self.recorder.note("batch_no_summary", "", {"model": question.model})
 
     def _lower(self, question: Question, error: LimitRefused, refused: int, limit: int) -> None:
         """The trial stays open, so the next round asks it with the lower limit."""
@@ -276,7 +312,9 @@ class _Round:
 
     def _open(self, intent: Note) -> _Submission:
         token, steps, allowed = intent.data["token"], intent.data["steps"], intent.data.get("allowed", {})
-        self.open[token] = _Submission(token, intent.at, steps, dict(self.limits), allowed)
+        self.open[token] = _Submission(
+            token, intent.at, steps, dict(self.limits), allowed, set(self.no_summary)
+        )
         return self.open[token]
 
     def _adopt(self, submission: _Submission, batch_id: str, news: str) -> None:

@@ -12,14 +12,16 @@ from itertools import accumulate, takewhile
 
 from bve_core.money import dollars
 from bve_core.providers import is_rule
+from bve_core.providers.effort import needs_whole_limit
+from bve_core.providers.params import token_limit
 from bve_core.providers.prices import Prices
-from bve_core.records import Request
+from bve_core.records import Request, Settings
 from bve_core.registry import procedure_for
 from bve_core.runner.budget import CUT_SHORT, FEWEST_TOKENS
 from bve_core.runner.estimate import Estimate, most_cost
 from bve_core.runner.plan import Plan
 from bve_core.runner.recorder import Question
-from bve_core.runner.trial import first_request
+from bve_core.runner.trial import opening_requests
 from bve_core.store.journal import Journal
 
 _MOST_ROUNDS_FORESEEN = 1000
@@ -36,7 +38,16 @@ class Wanted:
     per_token: float
 
     @classmethod
-    def of(cls, prices: Prices, model: str, request: Request, limit: int, shortest: int | None) -> "Wanted":
+    def of(
+        cls,
+        prices: Prices,
+        model: str,
+        request: Request,
+        settings: Settings,
+        limit: int,
+        shortest: int | None,
+    ) -> "Wanted":
+        shortest = limit if needs_whole_limit(model, request, settings) else shortest
         for_prompt = most_cost(prices, model, request, 0)
         return cls(
             limit, shortest, for_prompt, (most_cost(prices, model, request, limit) - for_prompt) / limit
@@ -66,9 +77,12 @@ def shortest_limits(journal: Journal, questions: Sequence[Question]) -> list[int
             continue
         if usage := call.reply.usage if call.reply else call.usage:
             lengths[arm_of.get(call.trial), call.model, call.step].append(usage.output)
-    safe, full = {key: safe_limit(seen) for key, seen in lengths.items()}, journal.run.settings.token_limit
+    safe, settings = {key: safe_limit(seen) for key, seen in lengths.items()}, journal.run.settings
     return [
-        full if (q.trial, q.step) in cut else safe.get((arm_of[q.trial], q.model, q.step)) for q in questions
+        token_limit(q.request, settings)
+        if (q.trial, q.step) in cut
+        else safe.get((arm_of[q.trial], q.model, q.step))
+        for q in questions
     ]
 
 
@@ -89,12 +103,13 @@ def allot(wanted: Sequence[Wanted], left: float, *, others_out: bool = False) ->
 
 def first_round_notice(plan: Plan, budget: float, quote: Estimate) -> str:
     run = plan.run
-    study, prices, limit = procedure_for(run.corpus), Prices(run), run.settings.token_limit
+    study, prices, settings = procedure_for(run.corpus), Prices(run), run.settings
     wanted = plan.repeats * [
-        Wanted.of(prices, arm.model, first_request(study, case.shown, arm.mode, run.settings), limit, None)
+        Wanted.of(prices, arm.model, request, settings, token_limit(request, settings), None)
         for case in plan.cases
         for arm in run.arms
         if not is_rule(arm.model)
+        for request in opening_requests(study, case.shown, arm.mode, settings)
     ]
     return round_notice(wanted, allot(wanted, budget), budget, 0, quote) if wanted else ""
 

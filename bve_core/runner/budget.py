@@ -91,7 +91,7 @@ class Allowance:
 class Budget:
     """Sets aside the most that each call in flight can cost, so that no reply can pass the ceiling.
 
-    When what is left does not cover one call at the run's token limit, the call gets a lower one.
+    When what is left does not cover one call at its token limit, the call gets a lower one.
     """
 
     def __init__(self, dollars: float | None, state: RunState) -> None:
@@ -101,12 +101,14 @@ class Budget:
         self._settled = asyncio.Event()
 
     @asynccontextmanager
-    async def hold(self, model: str, limit: int, most: Callable[[int], float]) -> AsyncIterator[Allowance]:
-        """`most` is what the call can cost with a reply of so many tokens."""
+    async def hold(
+        self, model: str, limit: int, fewest: int, most: Callable[[int], float]
+    ) -> AsyncIterator[Allowance]:
+        """`most` is what the call can cost with a reply of so many tokens, from `fewest` to `limit`."""
         if self.dollars is None:
             yield Allowance(limit)
             return
-        allowance = await self._allowance(self.dollars, model, limit, most)
+        allowance = await self._allowance(self.dollars, model, limit, fewest, most)
         self._held.append(allowance.dollars)
         try:
             yield allowance
@@ -115,7 +117,7 @@ class Budget:
             self._settled.set()
 
     async def _allowance(
-        self, dollars: float, model: str, limit: int, most: Callable[[int], float]
+        self, dollars: float, model: str, limit: int, fewest: int, most: Callable[[int], float]
     ) -> Allowance:
         in_full = most(limit)
         while not self.reached:
@@ -127,7 +129,7 @@ class Budget:
             if self._held:
                 self._settled.clear()
                 await self._settled.wait()
-            elif max(most(min(limit, FEWEST_TOKENS)), dearest) <= left:
+            elif max(most(min(limit, fewest)), dearest) <= left:
                 return Allowance(int(limit * (left - most(0)) / (in_full - most(0))), left)
             else:
                 self.reached = True

@@ -7,15 +7,18 @@ from functools import partial
 
 from bve_core.errors import InputError
 from bve_core.providers.access import Access
-from bve_core.providers.base import CallError, Unanswered
+from bve_core.providers.base import CallError, SettingRefused, Unanswered
 from bve_core.providers.connection import Connection, TimedOut
+from bve_core.providers.effort import needs_whole_limit
+from bve_core.providers.params import token_limit
 from bve_core.providers.prices import Prices
 from bve_core.providers.redaction import Redactor
-from bve_core.records import Reply, Request, Run, Usage, storable
-from bve_core.runner.budget import CUT_SHORT, Allowance, Budget
-from bve_core.runner.estimate import input_tokens, most_cost
+from bve_core.records import Reply, Run, Usage, storable
+from bve_core.runner.budget import CUT_SHORT, FEWEST_TOKENS, Allowance, Budget
+from bve_core.runner.estimate import most_cost
 from bve_core.runner.limits import Stopped, Throttle
 from bve_core.runner.recorder import Question, Recorder
+from bve_core.runner.reply_checks import ReplyChecks
 from bve_core.runner.retries import Retries
 from bve_core.store.jsonl import as_json
 
@@ -35,6 +38,7 @@ class LiveCalls:
         self.budget = Budget(budget, recorder.state)
         self.retries = Retries(timeout)
         self.stopping = self.retries.stopping
+        self.checks = ReplyChecks(recorder)
         self._prices, self._redact = Prices(run), access.redactor()
         self._models: dict[str, tuple[Connection, Throttle]] = {}
 
@@ -74,12 +78,13 @@ class LiveCalls:
     async def _attempt(self, question: Question, connection: Connection, throttle: Throttle) -> Reply:
         model, request = question.model, question.request
         most = partial(most_cost, self._prices, model, request)
-        async with throttle.slot(), self.budget.hold(model, self.settings.token_limit, most) as allowance:
+        limit = token_limit(request, self.settings)
+        fewest = limit if needs_whole_limit(model, request, self.settings) else FEWEST_TOKENS
+        async with throttle.slot(), self.budget.hold(model, limit, fewest, most) as allowance:
             if self.stopping.is_set():
                 raise Stopped
             reply = await self._send(question, connection, allowance)
-        if problem := token_problem(request, reply):
-            self.recorder.warn(f"tokens {model}", f"{model}: {problem}")
+        self.checks.check(question, reply)
         return reply
 
     async def _send(self, question: Question, connection: Connection, allowance: Allowance) -> Reply:
@@ -99,14 +104,14 @@ class LiveCalls:
                 lose()
             raise
         except (CallError, InputError) as error:
-            error.args = (self._redact(str(error)),)
+            error.args = (error_text(error, question, self._redact),)
             if isinstance(error, Unanswered):
                 lose(timed_out=isinstance(error, TimedOut))
             self._record_failure(question, str(error), getattr(error, "usage", None), started)
             raise
         if reply.usage is None:
             lose()
-        if reply.finish == "truncated" and allowance.tokens < self.settings.token_limit:
+        if reply.finish == "truncated" and allowance.tokens < token_limit(question.request, self.settings):
             # The budget cut it short, not the run's limit, so it must not count against the model.
             self._record_failure(question, CUT_SHORT, reply.usage, started)
             self.budget.reached = True
@@ -126,22 +131,12 @@ class LiveCalls:
         self.recorder.call(question, error=error, usage=usage, latency=latency, cost=cost)
 
 
+def error_text(error: Exception, question: Question, redact: Redactor) -> str:
+    return redact(f"Mode {question.mode}: {error}" if isinstance(error, SettingRefused) else str(error))
+
+
 def clean_reply(reply: Reply, redact: Redactor) -> Reply:
     """The reply as the journal will hold it, so that a resumed trial sees what a live one saw."""
     written = as_json(reply.model_dump(exclude_defaults=True))
     cleaned = storable(redact.known(written))
     return reply if cleaned == written else Reply.model_validate_json(cleaned)
-
-
-def token_problem(request: Request, reply: Reply) -> str | None:
-    """Wide bounds, since tokenizers differ; beyond them the model did not get the prompt as it was sent."""
-    if reply.usage is None:
-        return None
-    counted = reply.usage.input + reply.usage.cache_read + reply.usage.cache_write
-    expected = input_tokens(request)
-    said = f"the server counted {counted:,} input tokens for a prompt of about {expected:,}"
-    if 0 < counted < expected / 2.5 - 20:
-        return f"{said}. The prompt may have been cut; check the server's context size."
-    if counted > expected * 2.5 + (1000 if request.tools else 300):
-        return f"{said}. The prompt may have been wrapped in other instructions."
-    return None

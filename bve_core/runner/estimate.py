@@ -14,7 +14,7 @@ from bve_core.records import JUDGE, SUBJECT, Case, Request, Run, Usage
 from bve_core.registry import procedure_for
 from bve_core.runner.lengths import TYPICAL_ANSWER, UsualLengths
 from bve_core.runner.state import RunState
-from bve_core.runner.trial import first_request
+from bve_core.runner.trial import opening_requests
 from bve_core.store.journal import Journal
 from bve_core.store.results import Results
 
@@ -112,15 +112,18 @@ def _price(
         if is_rule(arm.model):
             continue
         sample = part.cases[:: max(1, len(part.cases) // _SAMPLED_CASES)]
-        opening = mean(input_tokens(first_request(study, c.shown, arm.mode, settings)) for c in sample)
+        openings = [opening_requests(study, case.shown, arm.mode, settings) for case in sample]
+        opening = mean(input_tokens(requests[0]) for requests in openings)
         asked = [arm.model] * study.most_turns(arm.mode) + ([settings.judge] if settings.judge else [])
         for turn, model in list(enumerate(asked))[part.turns_had :]:
             calls += part.trials
             if not prices.knows(model):
                 continue
             role = SUBJECT if turn < study.most_turns(arm.mode) else JUDGE
-            output = lengths.get((part.arm, model)) or usual.of(model, role, arm.mode)
-            usage = Usage(input=round(opening) + turn * min(output, TYPICAL_ANSWER), output=output)
+            request = openings[0][0] if role == SUBJECT else Request(messages=())
+            output = lengths.get((part.arm, model)) or usual.of(model, role, arm.mode, request)
+            replies_quoted = 0 if turn < len(openings[0]) else turn
+            usage = Usage(input=round(opening) + replies_quoted * min(output, TYPICAL_ANSWER), output=output)
             total += part.trials * (prices.cost(model, usage) or 0)
     unpriced = tuple(model for model in run.called_models if not prices.knows(model))
     far_away = any(not is_local(run.server_of(model)) for model in unpriced)

@@ -66,6 +66,7 @@ def execute(
         finally:
             watcher.cancel()
             await calls.close()
+        calls.checks.conclude()
         if calls.budget.reached and budget is not None:
             stop_at_budget(recorder, budget)
 

@@ -18,6 +18,7 @@ class Question:
     role: str
     model: str
     request: Request
+    mode: str = ""
 
 
 class Recorder:

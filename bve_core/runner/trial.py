@@ -51,7 +51,7 @@ class Player:
             nonlocal asking
             asking = role
             model = {SUBJECT: arm.model, JUDGE: settings.judge}.get(role) or role
-            question = Question(trial.number, next(steps), role, model, request)
+            question = Question(trial.number, next(steps), role, model, request, arm.mode.name)
             exchanges.append(await self._exchange(question, case))
             return exchanges[-1].reply
 
@@ -109,7 +109,11 @@ def score_trial(study: Procedure, run: Run, arm: Arm, case: Case, exchanges: lis
 
 
 def first_request(study: Procedure, shown: Json, mode: Mode, settings: Settings) -> Request:
-    """What a trial opens with. The study is played only as far as its first question."""
+    return opening_requests(study, shown, mode, settings)[0]
+
+
+def opening_requests(study: Procedure, shown: Json, mode: Mode, settings: Settings) -> list[Request]:
+    """What a trial asks before it needs a reply: one request, or all those of a vote."""
     asked = []
 
     async def ask(request: Request, role: str = SUBJECT) -> Reply:
@@ -120,7 +124,7 @@ def first_request(study: Procedure, shown: Json, mode: Mode, settings: Settings)
     try:
         playing.send(None)
     except Deferred:
-        return asked[0]
+        return asked
     raise AssertionError("a study must ask before it waits for anything else")
 
 
