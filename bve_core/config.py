@@ -33,6 +33,7 @@ class Endpoint(_Section):
     base_url: str
     models: tuple[str, ...] = Field(min_length=1)
     key_env: str | None = Field(default=None, min_length=1)
+    concurrency: int | None = Field(default=None, ge=1, le=1024, strict=True)
 
     @field_validator("base_url")
     @classmethod

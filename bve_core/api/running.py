@@ -11,7 +11,7 @@ from bve_core.providers.access import Access
 from bve_core.records import KindName, Settings
 from bve_core.registry import DEFAULT_STUDY
 from bve_core.runner.estimate import Estimate
-from bve_core.runner.execute import DEFAULT_CONCURRENCY, Observer
+from bve_core.runner.execute import Observer
 from bve_core.runner.launch import Launch
 from bve_core.runner.plan import Asked, available_modes, load_cases, pick_mode, plan_run
 from bve_core.store.results import Results
@@ -30,10 +30,10 @@ def run(
     resume: bool = False,
     yes: bool = False,
     budget: float | None = None,
-    base_url: str | None = None,
-    key_env: str | None = None,
+    base_url: str | dict[str, str] | None = None,
+    key_env: str | dict[str, str] | None = None,
     timeout: float | None = None,
-    concurrency: int = DEFAULT_CONCURRENCY,
+    concurrency: int | dict[str, int] | None = None,
     max_tokens: int | None = None,
     temperature: float | None = None,
     judge: str | None = None,
@@ -44,8 +44,10 @@ def run(
     """Runs each model in each mode, as `bve run` does, and returns the run's trials.
 
     A run that can cost money needs `yes=True`; without it, the error gives the estimate.
+    `base_url`, `key_env` and `concurrency` take one value for all models, or a dict by model.
     """
-    counts = {"repeats": repeats, "limit": limit, "concurrency": concurrency, "max_tokens": max_tokens}
+    lowest = min(concurrency.values(), default=None) if isinstance(concurrency, dict) else concurrency
+    counts = {"repeats": repeats, "limit": limit, "concurrency": lowest, "max_tokens": max_tokens}
     if too_low := [option for option, count in counts.items() if count is not None and count < 1]:
         raise InputError(f"{too_low[0]} must be 1 or more.")
     if resume and not name:
@@ -59,7 +61,7 @@ def run(
     settings = Settings(max_tokens=max_tokens, temperature=temperature, judge=judge)
     stored = results.find(name) if resume and name else None
     asked = AskedRules(answer, None if tolerance is None else str(tolerance), extract)
-    access = Access(base_url=base_url, key_env=key_env)
+    access = Access(base_url=base_url, key_env=key_env, concurrency=concurrency)
     source, asked, settings, access = Asked(source, asked, settings, access).resuming(stored)
     corpus = load_cases(study, source, settings, asked=asked)
     known = available_modes(corpus.info, results)
@@ -76,5 +78,5 @@ def run(
         access=access,
     )
     observer = Observer(on_warning=warn, on_silence=lambda text: warn(text) if text else None)
-    launch = Launch(results, access, concurrency, budget, confirm, observer, timeout=timeout)
+    launch = Launch(results, access, budget, confirm, observer, timeout=timeout)
     return trials_of(*(launch.resume(stored, plan) if stored else launch.start(plan)))

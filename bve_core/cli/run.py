@@ -19,7 +19,7 @@ def run(
     mode: Annotated[list[str] | None, typer.Option(help="Such as free or sgr. Repeatable.")] = None,
     repeats: Annotated[int, typer.Option(min=1, help="How often each case is asked.")] = 1,
     limit: options.Limit = None,
-    concurrency: options.Concurrency = 8,
+    concurrency: options.Concurrency = None,
     base_url: options.BaseUrl = None,
     key_env: options.KeyEnv = None,
     timeout: options.Timeout = None,
@@ -52,12 +52,12 @@ def run(
     note: options.Note = None,
 ) -> None:
     """Run models blind on a corpus and score them."""
-    from bve_core.providers.access import Access
     from bve_core.runner.launch import Launch
     from bve_core.runner.plan import Asked, available_modes, load_cases, pick_mode, plan_run
     from bve_core.store.results import Results
     from bve_core.study import AskedRules
     from bve_core.terminal.console import confirm_cost, finish, print_kind, progress_bar
+    from bve_core.terminal.servers import build_access
 
     if resume and not name:
         raise InputError("--resume needs the --name of the run.")
@@ -80,7 +80,9 @@ def run(
         judge=judge,
     )
     plan, asked = None, AskedRules(answer, tolerance, extract)
-    access = Access(base_url=base_url, key_env=key_env)
+    called = list(model or (stored.run.called_models if stored else ()))
+    called += [judge] if judge and judge not in called else []
+    access = build_access(called, base_url, key_env, concurrency)
     restated = model or mode or cases or limit or repeats > 1 or max_tokens or settings.chosen() or any(asked)
     if restated or not stored:
         source, asked, settings, access = Asked(cases, asked, settings, access).resuming(stored)
@@ -101,9 +103,7 @@ def run(
             delivery="batch" if batch else "live",
         )
     with progress_bar() as observer:
-        launch = Launch(
-            results, access, concurrency, budget, partial(confirm_cost, yes=yes), observer, resubmit, timeout
-        )
+        launch = Launch(results, access, budget, partial(confirm_cost, yes=yes), observer, resubmit, timeout)
         if stored:
             outcome = launch.resume(stored, plan)
         else:

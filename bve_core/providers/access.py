@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Sequence
+from typing import TypeVar
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from pydantic import Field
@@ -11,6 +13,11 @@ from bve_core.errors import InputError
 from bve_core.providers.redaction import Redactor
 from bve_core.providers.vendors import VENDORS, Vendor, split_model
 from bve_core.records import Json, Record, Run
+
+USUAL = "-"
+"""On a command line, leaves one model as it would be without the flag."""
+_EACH = f"Give one for each model, in order ({USUAL} for its usual one), or use [endpoints] in bve.toml."
+Value = TypeVar("Value", str, int)
 
 
 class Server(Record):
@@ -75,11 +82,12 @@ class Server(Record):
 
 
 class Access(Record):
-    """What the user said about servers."""
+    """What the user said about servers: each thing for all models, or by model."""
 
-    base_url: str | None = Field(default=None, repr=False)
+    base_url: str | dict[str, str] | None = Field(default=None, repr=False)
     """An address, or a name under [endpoints]."""
-    key_env: str | None = None
+    key_env: str | dict[str, str] | None = None
+    concurrency: int | dict[str, int] | None = None
     chosen: dict[str, Server] = Field(default_factory=dict)
     """The models whose server is settled."""
 
@@ -87,46 +95,52 @@ class Access(Record):
         if model in self.chosen:
             return self.chosen[model]
         provider, endpoints = split_model(model)[0], load_config().endpoints
-        if self.base_url in endpoints:
-            return self._keyed(endpoint_server(provider, endpoints[self.base_url]))
-        if self.base_url is not None:
-            known = _configured(model, public_url(self.base_url))
-            return self._keyed(Server(provider=provider, url=self.base_url), known)
+        base_url = for_model(self.base_url, model)
+        if base_url in endpoints:
+            return self._keyed(model, endpoint_server(provider, endpoints[base_url]))
+        if base_url is not None:
+            known = _configured(model, public_url(base_url))
+            return self._keyed(model, Server(provider=provider, url=base_url), known)
         listing = {name: endpoint for name, endpoint in endpoints.items() if model in endpoint.models}
         if len(listing) > 1:
             names = " and ".join(listing)
-            raise InputError(f"{model} is on {names} in bve.toml. Choose one with --base-url NAME.")
+            raise InputError(
+                f"{model} is on {names} in bve.toml. Choose one with --base-url NAME. "
+                "Runs on different servers are separate rows."
+            )
         servers = [endpoint_server(provider, endpoint) for endpoint in listing.values()]
-        return self._keyed(servers[0] if servers else Server.default(provider))
+        return self._keyed(model, servers[0] if servers else Server.default(provider))
 
     def settled(self, models: list[str]) -> "Access":
         """With each model's server fixed, so that an edit of bve.toml cannot move a run."""
+        for given in (self.base_url, self.key_env, self.concurrency):
+            if isinstance(given, dict) and (strays := sorted(given.keys() - set(models))):
+                raise InputError(f"A server's setting is given for {strays[0]}, which the run does not call.")
         chosen = {model: self.server_for(model) for model in models}
-        if self.base_url is not None and len({server.provider for server in chosen.values()}) > 1:
-            raise InputError(
-                "--base-url cannot serve both anthropic/ and openai/ models. Use [endpoints] in bve.toml."
-            )
-        if self.key_env and len({server.url for server in chosen.values()}) > 1:
-            raise InputError("--key-env cannot serve several servers. Use key_env in bve.toml.")
+        if isinstance(self.base_url, str) and len({server.provider for server in chosen.values()}) > 1:
+            raise InputError(f"One --base-url cannot serve both anthropic/ and openai/ models. {_EACH}")
+        if isinstance(self.key_env, str) and len({server.url for server in chosen.values()}) > 1:
+            raise InputError(f"One --key-env cannot serve several servers. {_EACH}")
         return self.model_copy(update={"chosen": chosen})
 
     def resuming(self, run: Run) -> "Access":
         """A journal can come from anyone, so its address is called only if the user's settings name it."""
-        if self.base_url is not None and run.servers:
-            raise InputError(f"{run.name!r} called several servers, so it resumes without --base-url.")
+        if isinstance(self.base_url, str) and run.servers:
+            raise InputError(f"{run.name!r} called several servers. {_in_order(run)}")
         chosen = {model: self._resuming(run, model) for model in run.called_models}
         for model, server in chosen.items():
             self._check_same_key(run, model, server)
         return self.model_copy(update={"chosen": chosen}).settled(run.called_models)
 
-    def flags(self) -> list[str]:
-        """What says the same on a command line. An address that may hold a secret is left to fill in."""
-        server = self.base_url
-        if server is not None and server not in load_config().endpoints:
-            address = public_url(server)
-            server = address if address.lower() == server.rstrip("/").lower() else "URL"
-        given = {"--base-url": server, "--key-env": self.key_env}
-        return [word for flag, value in given.items() if value for word in (flag, value)]
+    def flags(self, models: Sequence[str] = ()) -> list[str]:
+        """What says the same on a command line that has these models."""
+        words = []
+        flags = {"--base-url": self.base_url, "--key-env": self.key_env, "--concurrency": self.concurrency}
+        for flag, given in flags.items():
+            values = [given.get(model, USUAL) for model in models] if isinstance(given, dict) else [given]
+            for value in map(str, filter(None, values)):
+                words += [flag, _printable(value) if flag == "--base-url" else value]
+        return words
 
     def redactor(self) -> Redactor:
         servers = self.chosen.values()
@@ -136,8 +150,10 @@ class Access(Record):
         provider = split_model(model)[0]
         vendor = VENDORS[provider]
         began_at = public_url(run.server_of(model) or vendor.url)
-        if self.base_url is not None:
+        if for_model(self.base_url, model) is not None:
             server = self.server_for(model)
+            if isinstance(self.base_url, dict) and public_url(server.url) != began_at:
+                raise InputError(f"{run.name!r} called {model} at {began_at}. {_in_order(run)}")
             if vendor.owns(server.url) and not vendor.owns(began_at):
                 raise InputError(f"{run.name!r} ran against {began_at}, so it cannot go on at the vendor.")
             return server
@@ -149,27 +165,35 @@ class Access(Record):
         if not known and began_at == vendor.url:
             raise InputError(f"{run.name!r} ran at the vendor. Unset {vendor.url_env} to resume it.")
         if len(known) == 1:
-            return self._keyed(known[0])
+            return self._keyed(model, known[0])
         problem = "which several endpoints share" if known else "which is not under [endpoints] in bve.toml"
         again = f", or set {vendor.url_env} to it again" if key_name == vendor.key_env and not known else ""
-        raise InputError(f"{run.name!r} ran against {began_at}, {problem}. Resume it with --base-url{again}.")
+        how = _in_order(run) if run.servers else f"Resume it with --base-url{again}."
+        raise InputError(f"{run.name!r} ran against {began_at}, {problem}. {how}")
 
     def _check_same_key(self, run: Run, model: str, server: Server) -> None:
         """Another key may be another account. The journal never picks the variable: the user names it."""
         before = run.key_envs.get(model)
-        if before in (None, server.key_name) or self.key_env or server.address != run.server_of(model):
+        # The key of the run's other server means that the flags are out of order.
+        is_named_anew = for_model(self.key_env, model) and server.key_name not in run.key_envs.values()
+        if before in (None, server.key_name) or is_named_anew or server.address != run.server_of(model):
             return
-        how = "as key_env in bve.toml" if run.servers else "with --key-env"
+        how = "with --key-env" + " in its turn, or as key_env in bve.toml" * bool(run.servers)
         raise InputError(
             f"{run.name!r} called {model} with the key in {before!r}. To resume it, name that variable {how}."
         )
 
-    def _keyed(self, server: Server, same_address: list[Server] | None = None) -> Server:
-        if self.key_env == "":
+    def _keyed(self, model: str, server: Server, same_address: list[Server] | None = None) -> Server:
+        named = for_model(self.key_env, model)
+        if named == "":
             raise InputError("--key-env is empty. Name a variable, or leave the flag out.")
         configured = {other.key_env for other in same_address or ()}
-        key_env = self.key_env or server.key_env or (configured.pop() if len(configured) == 1 else None)
+        key_env = named or server.key_env or (configured.pop() if len(configured) == 1 else None)
         return server.model_copy(update={"key_env": key_env})
+
+
+def for_model(given: Value | dict[str, Value] | None, model: str) -> Value | None:
+    return given.get(model) if isinstance(given, dict) else given
 
 
 def endpoint_server(provider: str, endpoint: Endpoint) -> Server:
@@ -186,6 +210,23 @@ def public_url(url: str) -> str:
     parts = _split(url)
     host = parts.netloc.rpartition("@")[2].lower()
     return Redactor([url])(f"{parts.scheme}://{host}{parts.path.rstrip('/')}")
+
+
+def site(url: str) -> str:
+    """The same for the addresses at which one server speaks either protocol."""
+    return public_url(url).removesuffix("/v1").replace("//localhost", "//127.0.0.1", 1)
+
+
+def _printable(base_url: str) -> str:
+    """An address that may hold a secret is left to fill in."""
+    if base_url == USUAL or base_url in load_config().endpoints:
+        return base_url
+    address = public_url(base_url)
+    return address if address.lower() == base_url.rstrip("/").lower() else "URL"
+
+
+def _in_order(run: Run) -> str:
+    return f"Resume it with a --base-url for each of {', '.join(run.called_models)}, in that order."
 
 
 def _configured(model: str, address: str) -> list[Server]:

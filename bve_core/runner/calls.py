@@ -16,6 +16,7 @@ from bve_core.providers.redaction import Redactor
 from bve_core.records import Reply, Run, Usage, storable
 from bve_core.runner.budget import CUT_SHORT, FEWEST_TOKENS, Allowance, Budget
 from bve_core.runner.estimate import most_cost
+from bve_core.runner.lanes import Sites
 from bve_core.runner.limits import Stopped, Throttle
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.reply_checks import ReplyChecks
@@ -29,18 +30,19 @@ class LiveCalls:
         recorder: Recorder,
         run: Run,
         access: Access,
-        concurrency: int,
+        sites: Sites,
         budget: float | None,
         timeout: float,
     ) -> None:
         self.recorder, self.settings, self.access = recorder, run.settings, access
-        self.concurrency, self.timeout = concurrency, timeout
+        self.sites, self.timeout = sites, timeout
         self.budget = Budget(budget, recorder.state)
         self.retries = Retries(timeout)
         self.stopping = self.retries.stopping
         self.checks = ReplyChecks(recorder)
         self._prices, self._redact = Prices(run), access.redactor()
         self._models: dict[str, tuple[Connection, Throttle]] = {}
+        self._room = {site: asyncio.Semaphore(limit) for site, limit in sites.limits.items()}
 
     async def __call__(self, question: Question) -> Reply:
         connection, throttle = self._connect(question.model)
@@ -72,7 +74,7 @@ class LiveCalls:
 
         if model not in self._models:
             connection = Connection(model, self.access, self.settings, self.timeout, warn)
-            self._models[model] = connection, Throttle(self.concurrency)
+            self._models[model] = connection, Throttle(self.sites.limits[self.sites.of[model]])
         return self._models[model]
 
     async def _attempt(self, question: Question, connection: Connection, throttle: Throttle) -> Reply:
@@ -80,7 +82,8 @@ class LiveCalls:
         most = partial(most_cost, self._prices, model, request)
         limit = token_limit(request, self.settings)
         fewest = limit if needs_whole_limit(model, request, self.settings) else FEWEST_TOKENS
-        async with throttle.slot(), self.budget.hold(model, limit, fewest, most) as allowance:
+        room = self._room[self.sites.of[model]]
+        async with throttle.slot(), room, self.budget.hold(model, limit, fewest, most) as allowance:
             if self.stopping.is_set():
                 raise Stopped
             reply = await self._send(question, connection, allowance)

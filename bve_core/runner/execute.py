@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,10 +10,12 @@ from typing import Any
 
 from bve_core.errors import InputError
 from bve_core.providers.access import Access
-from bve_core.records import SUBJECT, Reply
+from bve_core.records import SUBJECT, Reply, Trial
 from bve_core.registry import procedure_for
 from bve_core.runner.budget import standing_budget, stop_at_budget
 from bve_core.runner.calls import LiveCalls
+from bve_core.runner.estimate import estimate_rest
+from bve_core.runner.lanes import Lane, Sites
 from bve_core.runner.plan import cannot_resume
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.retries import deadline
@@ -22,7 +24,8 @@ from bve_core.runner.trial import Answerer, Player, first_request
 from bve_core.store.journal import Journal
 from bve_core.study import Deferred
 
-DEFAULT_CONCURRENCY = 8
+# An estimate is rough, so a budget may run out unless it covers this many times as much.
+_SAFE_MARGIN = 2
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,6 @@ def execute(
     journal: Journal,
     access: Access,
     *,
-    concurrency: int = DEFAULT_CONCURRENCY,
     budget: float | None = None,
     timeout: float | None = None,
     observer: Observer = SILENT,
@@ -57,11 +59,14 @@ def execute(
     """Finishes a run with live calls."""
 
     async def live(recorder: Recorder, budget: float | None) -> None:
-        calls = LiveCalls(recorder, journal.run, access, concurrency, budget, deadline(timeout))
+        sites = Sites(journal.run, access)
+        # A fast server must not spend what a slow one needs for the same cases.
+        lanes = sites.lanes(in_step=len(sites.limits) > 1 and _may_run_out(journal, recorder.state))
+        calls = LiveCalls(recorder, journal.run, access, sites, budget, deadline(timeout))
         watcher = asyncio.create_task(calls.retries.watch(observer.on_silence))
         try:
             await _play_open(
-                journal, recorder, calls, concurrency, observer, calls.stopping, lambda: calls.budget.reached
+                journal, recorder, calls, lanes, observer, calls.stopping, lambda: calls.budget.reached
             )
         finally:
             watcher.cancel()
@@ -87,9 +92,8 @@ def advance(journal: Journal, recorder: Recorder, observer: Observer = SILENT) -
         questions.append(question)
         raise Deferred
 
-    run_to_end(
-        _play_open(journal, recorder, defer, DEFAULT_CONCURRENCY, observer, asyncio.Event(), lambda: False)
-    )
+    lanes = [Lane(range(len(journal.run.arms)))]
+    run_to_end(_play_open(journal, recorder, defer, lanes, observer, asyncio.Event(), lambda: False))
     return sorted(questions, key=lambda question: question.trial)
 
 
@@ -113,19 +117,23 @@ def run_to_end(work: Coroutine[Any, Any, None]) -> None:
     asyncio.run(work)
 
 
+def _may_run_out(journal: Journal, state: RunState) -> bool:
+    if state.budget is None:
+        return False
+    return _SAFE_MARGIN * estimate_rest(journal).dollars > state.budget - state.spent - state.unaccounted
+
+
 async def _play_open(
     journal: Journal,
     recorder: Recorder,
     answer: Answerer,
-    concurrency: int,
+    lanes: Sequence[Lane],
     observer: Observer,
     stopping: asyncio.Event,
     out_of_money: Callable[[], bool],
 ) -> None:
     state, player = recorder.state, Player(journal.run, recorder, answer)
-    trials = (
-        trial for trial in journal.trials() if state.is_open(trial.number) and trial.case in state.cases
-    )
+    concurrency = sum(lane.width for lane in lanes)
     errors: list[InputError] = []
 
     unscored: deque[Callable[[], None] | None] = deque()
@@ -154,7 +162,12 @@ async def _play_open(
                 score_one()
                 await asyncio.sleep(0)
 
-    async def work() -> None:
+    def workers(lane: Lane) -> list[Coroutine[Any, Any, None]]:
+        its_own = (trial for trial in journal.trials() if trial.arm in lane.arms)
+        trials = (trial for trial in its_own if state.is_open(trial.number) and trial.case in state.cases)
+        return [work(trials) for _ in range(lane.width)]
+
+    async def work(trials: Iterator[Trial]) -> None:
         for trial in trials:
             if stopping.is_set() or out_of_money():
                 return
@@ -170,7 +183,7 @@ async def _play_open(
     try:
         async with asyncio.TaskGroup() as tasks:
             scorer = tasks.create_task(score_meanwhile())
-            await asyncio.wait([tasks.create_task(work()) for _ in range(concurrency)])
+            await asyncio.wait([tasks.create_task(worker) for lane in lanes for worker in workers(lane)])
             scorer.cancel()
     finally:
         while unscored:

@@ -11,7 +11,7 @@ from bve_core.runner.batch_budget import first_round_notice
 from bve_core.runner.budget import LIFTED, budget_note, budget_notice, check_budget
 from bve_core.runner.editions import check_new_labels, follow_table, table_of
 from bve_core.runner.estimate import Estimate, estimate, estimate_rest
-from bve_core.runner.execute import DEFAULT_CONCURRENCY, SILENT, Observer, execute
+from bve_core.runner.execute import SILENT, Observer, execute
 from bve_core.runner.plan import Plan, check_access, check_same_plan, check_still_current
 from bve_core.runner.retries import deadline
 from bve_core.runner.state import RunState
@@ -25,7 +25,6 @@ class Launch:
 
     results: Results
     access: Access = field(default_factory=Access)
-    concurrency: int = DEFAULT_CONCURRENCY
     budget: float | None = None
     """None keeps the run's own, if it has one."""
     confirm: Callable[[Estimate], None] = lambda estimate: None
@@ -96,14 +95,7 @@ class Launch:
             return run_round(
                 journal, access, self.budget, self.observer, confirm_batch, timeout, resubmit=self.resubmit
             )
-        return execute(
-            journal,
-            access,
-            concurrency=self.concurrency,
-            budget=self.budget,
-            timeout=timeout,
-            observer=self.observer,
-        )
+        return execute(journal, access, budget=self.budget, timeout=timeout, observer=self.observer)
 
 
 def _may_have_paid(journal: Journal) -> bool:

@@ -109,7 +109,7 @@ def _next_step(run: Run, access: Access) -> str:
         return "import the file again once it has their replies"
     if run.delivery == "import":
         return shlex.join(["bve", "prompts", "--run", run.name])
-    return shlex.join(["bve", "run", "--name", run.name, "--resume", *access.flags()])
+    return shlex.join(["bve", "run", "--name", run.name, "--resume", *access.flags(run.called_models)])
 
 
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -51,17 +51,21 @@ Lenient = Annotated[
     bool, typer.Option("--lenient", help="Code study: accept a tuple for a list and the like.")
 ]
 Unsafe = Annotated[bool, typer.Option("--unsafe-no-sandbox", help="Code study: run model code unconfined.")]
+_EACH = "Once, or once for each model."
 BaseUrl = Annotated[
-    str | None,
-    typer.Option("--base-url", help="Another server: an address, or a name under endpoints in bve.toml."),
+    list[str] | None,
+    typer.Option("--base-url", help=f"An address, or a name under endpoints in bve.toml. {_EACH}"),
 ]
 KeyEnv = Annotated[
-    str | None, typer.Option("--key-env", help="The environment variable that holds that server's key.")
+    list[str] | None, typer.Option("--key-env", help=f"The variable that holds that server's key. {_EACH}")
 ]
 Timeout = Annotated[
     float | None, typer.Option("--timeout", help="Seconds for one whole call (default: 900).")
 ]
-Concurrency = Annotated[int, typer.Option("--concurrency", min=1, max=1024, help="Calls in flight at once.")]
+Concurrency = Annotated[
+    list[int] | None,
+    typer.Option("--concurrency", min=1, max=1024, help=f"Calls at once to a server (default: 8). {_EACH}"),
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Skip the cost question.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _SIDE = "The side to measure against: MODE, MODEL or MODEL:MODE, with @RUN for a single run."

@@ -171,12 +171,12 @@ def calibrate(
 
 
 def _asker(
-    model: str, base_url: str | None, key_env: str | None, timeout: float | None
+    model: str, base_url: list[str] | None, key_env: list[str] | None, timeout: float | None
 ) -> Callable[["Request"], "Reply"]:
-    from bve_core.providers.access import Access
     from bve_core.runner.lone_call import ask_alone
+    from bve_core.terminal.servers import build_access
 
-    access = Access(base_url=base_url, key_env=key_env)
+    access = build_access([model], base_url, key_env)
     return lambda request: asyncio.run(ask_alone(model, access, timeout, _say, request))
 
 

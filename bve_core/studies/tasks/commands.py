@@ -69,7 +69,7 @@ def judge(
     enforce_schema: Annotated[
         bool, typer.Option("--enforce-schema", help="Have the server hold the judge to its JSON format.")
     ] = False,
-    concurrency: options.Concurrency = 8,
+    concurrency: options.Concurrency = None,
     base_url: options.BaseUrl = None,
     key_env: options.KeyEnv = None,
     timeout: options.Timeout = None,
@@ -77,12 +77,12 @@ def judge(
 ) -> None:
     """Get an LLM's second opinion on what the stored reasoning concludes."""
     from bve_core.providers import RULE, split_model
-    from bve_core.providers.access import Access
     from bve_core.runner.judging import ask_judge
     from bve_core.runner.launch import Launch
     from bve_core.store.database import Database
     from bve_core.studies.tasks.mismatches.judge_cases import cases_to_judge
     from bve_core.terminal.console import confirm_cost, console, finish, progress_bar
+    from bve_core.terminal.servers import build_access
 
     if split_model(model)[0] == RULE:
         raise InputError("A rule cannot be the judge. Use anthropic/NAME or openai/NAME.")
@@ -92,8 +92,11 @@ def judge(
         raise InputError("No stored answer with reasoning matches. Run a model first, or remove a filter.")
     console.print(f"{len(cases):,} texts to judge; {judged:,} judged before by {model}.")
     with progress_bar() as observer:
-        access, confirm = Access(base_url=base_url, key_env=key_env), partial(confirm_cost, yes=yes)
-        launch = Launch(db.results, access, concurrency, None, confirm, observer, timeout=timeout)
+        access, confirm = (
+            build_access([model], base_url, key_env, concurrency),
+            partial(confirm_cost, yes=yes),
+        )
+        launch = Launch(db.results, access, None, confirm, observer, timeout=timeout)
         settings = options.build_settings(max_tokens=max_tokens, enforce_schema=enforce_schema)
         outcomes = list(ask_judge(launch, model, cases, settings))
     exit_code = 0
