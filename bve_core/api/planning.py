@@ -5,7 +5,7 @@ import pandas as pd
 from bve_core.analysis.planning import study_sizes
 from bve_core.api.arguments import Names, names
 from bve_core.reporting.planning import plan_json
-from bve_core.runner.execute import DEFAULT_CONCURRENCY
+from bve_core.runner.lanes import DEFAULT_CONCURRENCY
 
 
 def plan(

@@ -20,7 +20,7 @@ def plan(
     corpus: options.CorpusFilter = None,
     model: options.ModelFilter = None,
     mode: options.ModeFilter = None,
-    concurrency: options.Concurrency = 8,
+    concurrency: Annotated[int, typer.Option(min=1, help="Calls in flight at once.")] = 8,
 ) -> None:
     """How many cases and repeats it takes to detect a change, and what they cost. It calls no model."""
     from bve_core.analysis.planning import study_sizes
