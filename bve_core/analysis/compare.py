@@ -1,5 +1,6 @@
 """Paired comparisons of two sets of trials over the cases that both have."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import copysign, fsum
@@ -157,10 +158,22 @@ def compare_tallies(a: Side, b: Side, first: Tally, second: Tally) -> Comparison
 
 
 def compare_by_category(db: Database, a: Side, b: Side) -> dict[str, Comparison]:
-    """Only the categories that both sides have."""
+    """The categories in which the sides share a case, adjusted as one family."""
     parts = by_category(db, *tally_sides(db, (a.filters, b.filters)))
-    found = {name: _comparison(a, b, first, second) for name, first, second in parts}
-    return {name: found[name] for name in sorted(found) if found[name].n}
+    found = {name: compare_tallies(a, b, first, second) for name, first, second in parts}
+    names = sorted(name for name in found if found[name].n)
+    return dict(zip(names, with_holm([found[name] for name in names]), strict=True))
+
+
+def over_tasks(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """Those whose models and modes are also compared on another corpus."""
+
+    def sides(c: Comparison) -> tuple[str, ...]:
+        return c.a.arm.model, c.a.arm.mode, c.b.arm.model, c.b.arm.mode
+
+    within = [c for c in comparisons if c.paired and c.a.arm.corpus == c.b.arm.corpus]
+    corpora = Counter(pair for pair, _ in {(sides(c), c.a.arm.corpus) for c in within})
+    return [c for c in within if corpora[sides(c)] > 1]
 
 
 def _comparison(a: Side, b: Side, first: Tally, second: Tally) -> Comparison:

@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
-from bve_core.records import Mode
+from bve_core.records import Json, Mode
 from bve_core.registry import procedure_for
 from bve_core.store.database import Database
 
@@ -34,11 +34,11 @@ def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> 
 
 def model_pairs(db: Database, filters: Filters) -> list[Pair]:
     """Every two models that share a corpus and a mode, the one that was run first on the left."""
-    runs = db.rows("SELECT arm FROM run_arms JOIN runs USING (run_id) ORDER BY created, position")
-    order = list(dict.fromkeys(row["arm"] for row in runs))
     arms = [arm for arm in list_arms(db, filters) if not arm.is_rule]
-    first_seen = {arm.model: order.index(arm.id) for arm in sorted(arms, key=lambda x: -order.index(x.id))}
-    arms.sort(key=lambda arm: (arm.corpus, arm.mode, first_seen[arm.model]))
+    models = {arm.id: arm.model for arm in arms}
+    runs = db.rows("SELECT arm FROM run_arms JOIN runs USING (run_id) ORDER BY created, position")
+    order = [models[row["arm"]] for row in runs if row["arm"] in models]
+    arms.sort(key=lambda arm: (arm.corpus, arm.mode, order.index(arm.model)))
     return [
         (x, y)
         for x, y in combinations(arms, 2)
@@ -73,9 +73,12 @@ def candidate_pairs(db: Database, filters: Filters) -> tuple[list[Pair], list[Pa
 
 
 def conditions(arm: ArmInfo) -> tuple[object, ...]:
-    """The judge is left out: it reads a reply afterwards, and a clean arm never meets it."""
-    settings = {name: value for name, value in arm.settings.items() if name != "judge"}
-    return arm.corpus, arm.model, arm.server, settings
+    return arm.corpus, arm.model, arm.server, asked_with(arm)
+
+
+def asked_with(arm: ArmInfo) -> Json:
+    """Its settings but the judge, which reads a reply afterwards, and which a clean arm never meets."""
+    return {name: value for name, value in arm.settings.items() if name != "judge"}
 
 
 def _baseline_mode(db: Database, corpus: str, arms: Sequence[ArmInfo]) -> str:

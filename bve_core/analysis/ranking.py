@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from bve_core import stats
-from bve_core.analysis.arms import ArmInfo
+from bve_core.analysis.arms import ArmInfo, list_arms
+from bve_core.analysis.compare import rerun_arms
+from bve_core.analysis.filters import Filters
 from bve_core.analysis.tallies import Tally, shared_clusters
+from bve_core.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,13 @@ class Standing:
     """The arms that are clearly worse."""
     ties: tuple[int, ...] = ()
     """Its corpus's groups that it belongs to. No two rows of a group can be told apart."""
+
+
+def rank_arms(db: Database, filters: Filters, tallies: Mapping[str, Tally]) -> list[Standing]:
+    """By accuracy. `tallies` are those of `tally_arms`."""
+    arms = list_arms(db, filters)
+    rates = {arm.id: stats.side_rates(shared_clusters(tallies[arm.id], tallies[arm.id]))[0] for arm in arms}
+    return standings(arms, rates, tallies, rerun_arms(db, filters))
 
 
 def standings(

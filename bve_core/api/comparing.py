@@ -1,28 +1,43 @@
 """Comparisons and figures."""
 
-import dataclasses
 from typing import Literal, Unpack
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from bve_core.analysis import compare as comparing
 from bve_core.analysis.choosing import choose_comparisons, nothing_to_compare
+from bve_core.analysis.compare import Comparison, over_tasks
 from bve_core.analysis.filters import Filters, unmatched
 from bve_core.api.arguments import Selection, selected
 from bve_core.errors import InputError
 from bve_core.registry import get_report
+from bve_core.reporting import breakdown
 from bve_core.reporting.charts.chart import Chart
 from bve_core.reporting.charts.paired import PairRow, forest_chart
+from bve_core.reporting.compare import wording_of
+from bve_core.reporting.comparison_rows import NOTHING_TO_RANK, broken_down, comparison_rows, ranking_rows
 from bve_core.reporting.export.figure import standalone
 from bve_core.reporting.export.report import Origin
 from bve_core.reporting.findings import finding
 from bve_core.store.database import Database
 
 
-def compare(*, a: str | None = None, b: str | None = None, **selection: Unpack[Selection]) -> pd.DataFrame:
-    """Side `b` against side `a`, case by case: the rows of `bve compare --json`."""
-    return pd.DataFrame(map(comparing.as_json, _comparisons(*selected(**selection), a, b)))
+def compare(
+    *,
+    a: str | None = None,
+    b: str | None = None,
+    by: Literal["category"] | None = None,
+    rank: bool = False,
+    **selection: Unpack[Selection],
+) -> pd.DataFrame:
+    """Side `b` against side `a`, case by case, or a ranking: the rows of `bve compare --json`."""
+    if rank and (a or b or by):
+        raise InputError("rank=True goes without a, b and by. Select its rows by model or mode.")
+    db, filters = selected(**selection)
+    rows = ranking_rows(db, filters) if rank else comparison_rows(db, _comparisons(db, filters, a, b), by)
+    if not rows:
+        raise InputError(NOTHING_TO_RANK)
+    return pd.DataFrame(rows)
 
 
 def figure(
@@ -30,25 +45,41 @@ def figure(
     *,
     a: str | None = None,
     b: str | None = None,
+    by: Literal["category"] | None = None,
     **selection: Unpack[Selection],
 ) -> go.Figure:
-    """A Plotly figure with its title, intervals and source. `a` and `b` are as in `compare`."""
+    """A Plotly figure with its title, intervals and source. `a`, `b` and `by` are as in `compare`."""
     db, filters = selected(**selection)
-    chart = _chart(kind, db, filters, a, b)
+    if kind == "compare":
+        chart = _forest(db, _comparisons(db, filters, a, b), by)
+    elif by:
+        raise InputError('by is for the figure "compare".')
+    else:
+        chart = get_report(filters.study).chart(kind, db, filters)
     return go.Figure(standalone(chart, Origin(db, filters).caption(chart)))
 
 
-def _chart(kind: str, db: Database, filters: Filters, a: str | None, b: str | None) -> Chart:
-    report = get_report(filters.study)
-    if kind == "compare":
-        compared = _comparisons(db, filters, a, b)
-        rows = [PairRow(f"{c.a.arm.label}\n→ {c.b.arm.label}", c, "") for c in compared]
-        chart = forest_chart("forest", "Change from one mode to another", rows, report.wording.measure)
-        return dataclasses.replace(chart, scope=[side.filters for c in compared for side in (c.a, c.b)])
-    return report.chart(kind, db, filters)
+def _forest(db: Database, compared: list[Comparison], by: str | None) -> Chart:
+    if by:
+        first, *others = broken_down(db, compared, by)
+        if others:
+            raise InputError(
+                "A figure by category shows one comparison. Choose it with a, b, model or corpus."
+            )
+        chart = breakdown.by_category(*first).chart
+    elif over_tasks(compared) == compared:
+        chart = breakdown.by_task(compared).chart
+    else:
+        rows = [PairRow(f"{c.a.label}\n→ {c.b.label}", c, "") for c in compared]
+        chart = forest_chart(
+            "forest", "Change from one side to the other", rows, wording_of(compared[0]).measure
+        )
+    if chart is None:
+        raise InputError("No case changed in any category, so there is nothing to draw.")
+    return chart
 
 
-def _comparisons(db: Database, filters: Filters, a: str | None, b: str | None) -> list[comparing.Comparison]:
+def _comparisons(db: Database, filters: Filters, a: str | None, b: str | None) -> list[Comparison]:
     if problem := unmatched(db, filters):
         raise InputError(problem)
     attempted = choose_comparisons(db, filters, a, b)

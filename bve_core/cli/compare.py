@@ -1,7 +1,7 @@
 """`bve compare`."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -22,6 +22,10 @@ def compare(
     study: options.Study = DEFAULT_STUDY,
     a: options.SideA = None,
     b: options.SideB = None,
+    by: Annotated[
+        Literal["category"] | None, typer.Option("--by", help="Give each category's change, adjusted.")
+    ] = None,
+    rank: Annotated[bool, typer.Option("--rank", help="Rank every model and mode, with ties.")] = False,
     against: Annotated[
         str | None,
         typer.Option("--against", help="Compare runs: each model and mode with itself in this run."),
@@ -45,10 +49,15 @@ def compare(
     from bve_core.analysis.compare import with_holm
     from bve_core.analysis.gate import omissions
     from bve_core.analysis.sides import run_comparisons
+    from bve_core.reporting.comparison_rows import comparison_rows
 
+    if rank and (a or b or by or against or fail_on_regression):
+        raise InputError("--rank takes only filters, such as --model, and --json.")
     if against and (a or b):
         raise InputError("--against compares runs, and --a and --b name two sides. Give one or the other.")
     db, filters = options.open_results(study, corpus, model, mode, trap, run, examples)
+    if rank:
+        return _rank(db, filters, as_json)
     if against:
         baseline = _baseline(db, study, against)
         attempted = with_holm(run_comparisons(db, filters, baseline), keep_untested=True)
@@ -63,7 +72,10 @@ def compare(
             for arm in omissions(db, filters, baseline)
         ]
     tested = [comparison for comparison in attempted if comparison.paired]
-    _print(tested, study, as_json)
+    if as_json:
+        typer.echo(json.dumps(comparison_rows(db, tested, by), indent=2))
+    else:
+        _print(db, filters, tested, by, named=bool(a or b))
     for gap in gaps:
         typer.echo(gap, err=True)
     if fail_on_regression:
@@ -80,18 +92,29 @@ def _baseline(db: "Database", study: str, name: str) -> str:
     return latest_reading(db, named[0])
 
 
-def _print(tested: "list[Comparison]", study: str, as_json: bool) -> None:
-    from bve_core.analysis.compare import as_json as comparison_json
-    from bve_core.reporting.findings import method_note
-    from bve_core.reporting.headlines import lead, says_most
-    from bve_core.terminal.console import styled
+def _print(
+    db: "Database", filters: "Filters", tested: "list[Comparison]", by: str | None, *, named: bool
+) -> None:
+    """Many models that nobody named are ranked, since their pairs are too many to read."""
+    from bve_core.terminal.comparisons import print_comparisons, print_ranking
 
-    wording = get_report(study).wording
+    corpora = [c.a.arm.corpus for c in tested if c.a.arm.model != c.b.arm.model]
+    ranked = () if named or by or len(corpora) == len(set(corpora)) else tuple(dict.fromkeys(corpora))
+    print_comparisons(db, [c for c in tested if c.a.arm.corpus not in ranked], by)
+    if ranked:
+        print_ranking(db, filters.but(corpora=ranked))
+
+
+def _rank(db: "Database", filters: "Filters", as_json: bool) -> None:
+    from bve_core.reporting.comparison_rows import NOTHING_TO_RANK, ranking_rows
+    from bve_core.terminal.comparisons import print_ranking
+
+    if not (rows := ranking_rows(db, filters)):
+        typer.echo(NOTHING_TO_RANK, err=True)
     if as_json:
-        typer.echo(json.dumps([comparison_json(comparison) for comparison in tested], indent=2))
-    elif tested:
-        texts = (f"{lead(c, wording)}\n{method_note(c, wording)}" for c in sorted(tested, key=says_most))
-        typer.echo("\n\n".join(map(styled, texts)))
+        typer.echo(json.dumps(rows, indent=2))
+    else:
+        print_ranking(db, filters)
 
 
 def _gaps(

@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from bve_core.analysis import changes
-from bve_core.analysis.compare import Comparison, Side, compare_by_category
+from bve_core.analysis.compare import Comparison, Side, compare_by_category, over_tasks
+from bve_core.analysis.costs import costs
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.sides import Selection, default_sides, select_sides, side_by_id
 from bve_core.records import Json
-from bve_core.registry import DEFAULT_STUDY, report_for
+from bve_core.registry import report_for
+from bve_core.reporting import breakdown
 from bve_core.reporting.blocks import (
     Block,
     Figures,
@@ -24,6 +26,7 @@ from bve_core.reporting.blocks import (
 )
 from bve_core.reporting.charts import paired
 from bve_core.reporting.charts.chart import Chart, link
+from bve_core.reporting.costs import NO_USAGE, costs_table, is_recorded
 from bve_core.reporting.findings import (
     DEFAULT_THRESHOLD,
     Wording,
@@ -32,13 +35,14 @@ from bve_core.reporting.findings import (
     method_note,
     practical_note,
     side_names,
+    whose,
 )
 from bve_core.reporting.headlines import lead
+from bve_core.reporting.links import comparison_link
 from bve_core.reporting.provenance import sources_table
 from bve_core.store.database import Database
 
 NEEDS_TWO = "Comparing takes two models, modes or runs. Remove a filter, or run a second one on these cases."
-_MOST_CATEGORIES = 40
 
 
 def build(
@@ -56,13 +60,6 @@ def build(
     selection = select_sides(db, filters, first, second)
     changed = changes.changed_cases(db, selection.comparison.a, selection.comparison.b)
     return [*summary(selection, threshold), *evidence(db, selection, changed, threshold)]
-
-
-def comparison_link(comparison: Comparison, threshold: float | None = None, **more: object) -> str:
-    study = comparison.a.filters.study
-    named = None if study == DEFAULT_STUDY else study
-    points = threshold and f"{threshold * 100:g}"
-    return link("Compare", study=named, a=comparison.a.id, b=comparison.b.id, threshold=points, **more)
 
 
 def wording_of(comparison: Comparison) -> Wording:
@@ -89,7 +86,11 @@ def evidence(db: Database, selection: Selection, changed: Sequence[Json], thresh
         Section("cases", "Changed cases", partial(_changed, comparison, changed, threshold)),
         Section("origins", "Where it comes from", partial(_origins, db, comparison, threshold)),
         Section("size", "Size and noise", partial(_size, db, comparison, threshold)),
+        Section("costs", "What it costs", partial(_costs, db, comparison)),
     ]
+    tasks = over_tasks(family)
+    if comparison in tasks:
+        sections.insert(1, Section("tasks", "Every task", partial(_tasks, tasks, threshold)))
     if len(family) > 1:
         others = partial(family_blocks, family, "family", "The comparisons that Holm ran over", threshold)
         sections.append(Section("family", "Other comparisons", others, in_report=False))
@@ -139,13 +140,24 @@ def _changed(comparison: Comparison, changed: Sequence[Json], threshold: float) 
     return [Row(lists, across=len(lists)) if lists else Text("No case was fixed or broken.")]
 
 
+def _tasks(members: Sequence[Comparison], threshold: float) -> list[Block]:
+    found = breakdown.by_task(members, threshold)
+    return [Text(found.finding, "finding"), found.table, *filter(None, [found.chart])]
+
+
 def _origins(db: Database, comparison: Comparison, threshold: float) -> list[Block]:
-    charts = [
-        chart for chart in (_by_category(db, comparison, threshold), _by_cause(db, comparison)) if chart
-    ]
+    parts = compare_by_category(db, comparison.a, comparison.b)
+    found = breakdown.by_category(comparison, parts, threshold) if parts else None
+    charts = [chart for chart in (found.chart if found else None, _by_cause(db, comparison)) if chart]
     return [
-        Row(charts, across=len(charts)) if charts else Text("No category changed, and no cause is known.")
+        Row(charts, across=len(charts)) if charts else Text("No category changed, and no cause is known."),
+        *([found.table] if found else []),
     ]
+
+
+def _costs(db: Database, comparison: Comparison) -> list[Block]:
+    found = costs(db, comparison)
+    return [costs_table(comparison, found, wording_of(comparison)) if is_recorded(found) else Text(NO_USAGE)]
 
 
 def _size(db: Database, comparison: Comparison, threshold: float) -> list[Block]:
@@ -155,11 +167,6 @@ def _size(db: Database, comparison: Comparison, threshold: float) -> list[Block]
         Text(method_note(comparison, wording_of(comparison)) + alone, "note"),
         *_noise(db, comparison),
     ]
-
-
-def _whose(comparison: Comparison) -> str:
-    context, a, b = side_names(comparison.a, comparison.b)
-    return f"{context}, from {a} to {b}"
 
 
 def _cases_table(comparison: Comparison, kind: str, rows: Sequence[Json], threshold: float) -> Table:
@@ -187,7 +194,7 @@ def _cases_table(comparison: Comparison, kind: str, rows: Sequence[Json], thresh
     start = comparison_link(comparison, threshold)
     return Table(
         kind.lower().replace(" ", "-"),
-        f"{kind}: {len(rows):,} ({_whose(comparison)})",
+        f"{kind}: {len(rows):,} ({whose(comparison)})",
         frame,
         links=[f"{start}&changed={row['case_hash']}" for row in rows],
         scope=comparison.scope,
@@ -218,33 +225,11 @@ def _noise(db: Database, comparison: Comparison) -> list[Block]:
     ]
 
 
-def _by_category(db: Database, comparison: Comparison, threshold: float) -> Chart | None:
-    found = compare_by_category(db, comparison.a, comparison.b)
-    moved = [name for name, part in found.items() if part.fixed or part.broken]
-    if not moved:
-        return None
-    shown = sorted(moved, key=lambda name: -found[name].fixed - found[name].broken)[:_MOST_CATEGORIES]
-    shown.sort(key=lambda name: (found[name].mean_b or 0) - (found[name].mean_a or 0))
-    rows = [
-        paired.PairRow(name, found[name], comparison_link(comparison, threshold, trap=name)) for name in shown
-    ]
-    notes = [
-        f"No case changed in {len(found) - len(moved):,} other categories." * (len(found) > len(moved)),
-        f"{len(moved) - len(shown):,} categories with fewer changes are not drawn."
-        * (len(moved) > len(shown)),
-        "These are leads, not tests: nothing here is adjusted.",
-    ]
-    report = report_for(comparison.a.arm.info)
-    title = f"Change by {report.category_title.lower()} ({_whose(comparison)})"
-    note = " ".join(filter(None, notes))
-    return paired.forest_chart("change-by-type", title, rows, report.wording.measure, note=note)
-
-
 def _by_cause(db: Database, comparison: Comparison) -> Chart | None:
     if not (causes := changes.causes(db, comparison.a, comparison.b)):
         return None
     links = {cause: _trials(comparison, cause) for cause in causes}
-    return paired.cause_change_chart(f"Change by cause ({_whose(comparison)})", comparison, causes, links)
+    return paired.cause_change_chart(f"Change by cause ({whose(comparison)})", comparison, causes, links)
 
 
 def _trials(comparison: Comparison, cause: str | None = None) -> tuple[str, str]:

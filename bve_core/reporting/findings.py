@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
 from bve_core import stats
+from bve_core.analysis.arms import ArmInfo, settings_text
 from bve_core.analysis.compare import Comparison, Side
+from bve_core.analysis.pairing import asked_with
 from bve_core.analysis.unanswered import COUNTED_WRONG, Statuses
 from bve_core.records import Json
 from bve_core.reporting.blocks import Figures, Table, frame_of
@@ -77,11 +79,19 @@ def method_note(comparison: Comparison, wording: Wording = ACCURACY_WORDING) -> 
     ]
     if comparison.answered and not comparison.explained_by:
         parts.append(_unanswered(comparison, wording))
+    if settings := _other_settings(comparison.a.arm, comparison.b.arm):
+        parts.append(f"The sides also differ in their settings: {settings}.")
     if paired.clusters < comparison.n:
         parts.append(
             f"Copies and related cases count together, which leaves {counted(paired.clusters, 'cluster')}."
         )
     return " ".join([*parts, left_out_note(comparison, wording)]).strip()
+
+
+def _other_settings(a: ArmInfo, b: ArmInfo) -> str:
+    """Where two models or modes are compared, their names do not show it."""
+    first, second = (settings_text(asked_with(arm)) or "none stated" for arm in (a, b))
+    return f"{first} against {second}" * (first != second and (a.model, a.mode) != (b.model, b.mode))
 
 
 def left_out_note(comparison: Comparison, wording: Wording) -> str:
@@ -117,9 +127,7 @@ def comparisons_table(
     """For comparisons that share a case, as `with_holm` returns them."""
     adjusted = any(c.family > 1 for c in comparisons)
     rows = [
-        _figures(c, wording)
-        | ({"After Holm": _p_cell(c.p_holm)} if adjusted else {})
-        | {"Method": _method(c)}
+        _figures(c, wording) | ({"After Holm": p_cell(c.p_holm)} if adjusted else {}) | {"Method": _method(c)}
         for c in comparisons
     ]
     note = (
@@ -150,11 +158,11 @@ def _figures(c: Comparison, wording: Wording) -> dict[str, str]:
             {"": 100 * change.difference, "low": 100 * change.low, "high": 100 * change.high},
         ),
         "Bootstrap": Figures(interval(low, high), {"low": 100 * low, "high": 100 * high}),
-        "p": _p_cell(change.p),
+        "p": p_cell(change.p),
     }
 
 
-def _p_cell(p: float | None) -> Figures:
+def p_cell(p: float | None) -> Figures:
     assert p is not None
     return Figures(p_text(p), {"": p})
 
@@ -194,6 +202,11 @@ def side_names(a: Side, b: Side) -> tuple[str, str, str]:
     who += f" ({a.arm.variant})" * bool(same_variant and a.arm.variant)
     where = f"{'on' if who else 'On'} {common['corpus']}" if "corpus" in common else ""
     return f"{who} {where}".strip() or "Across corpora", own(a), own(b)
+
+
+def whose(comparison: Comparison) -> str:
+    context, a, b = side_names(comparison.a, comparison.b)
+    return f"{context}, from {a} to {b}"
 
 
 def points(fraction: float) -> str:

@@ -8,9 +8,10 @@ from bve_core.reporting.accounting import HOLE_MARK
 from bve_core.reporting.blocks import Table, Text
 from bve_core.reporting.charts.chart import Chart
 from bve_core.reporting.charts.paired import PairRow, forest_chart
-from bve_core.reporting.compare import comparison_link, wording_of
+from bve_core.reporting.compare import wording_of
 from bve_core.reporting.findings import Wording, comparisons_table, finding, side_names
 from bve_core.reporting.headlines import lead, says_most, stated
+from bve_core.reporting.links import comparison_link
 
 _MOST_FINDINGS = 4
 

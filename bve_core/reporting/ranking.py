@@ -11,9 +11,9 @@ from bve_core.analysis.tallies import Tally
 from bve_core.reporting.blocks import UNDEFINED, Figures, Text
 from bve_core.reporting.charts.chart import link
 from bve_core.reporting.charts.percent import percents
-from bve_core.reporting.compare import comparison_link
 from bve_core.reporting.findings import CAUSES, counted, interval, p_text, points
 from bve_core.reporting.headlines import CLEAR, OPEN, TENTATIVE, share, stated
+from bve_core.reporting.links import comparison_link
 
 RANKS_NOTE = (
     "Rows that share a letter cannot be told apart, and a rank spans the places that this leaves open. "

@@ -239,3 +239,23 @@ def test_two_models_are_paired_in_each_mode_and_adjusted_together(bve, bench):
     free, sgr = bve("compare", "--json", "--a", "old", "--b", "new").json()
     assert (free["a_mode"], sgr["b_mode"], free["p_holm"]) == ("free", "sgr", pytest.approx(4 / 2**7))
     assert bve("compare", "--json", "--a", "old:free", "--b", "new:free").json() == [free]
+
+
+def test_many_models_are_ranked_with_their_ties(bve, bench):
+    for model, marks in (("weak", "--------"), ("good", "+++++++-"), ("best", "++++++++")):
+        bench.add(model, model, free=marks)
+    rows = bve("compare", "--rank", "--json").json()
+    assert [(r["model"], r["rank_best"], r["rank_worst"], r["ties"]) for r in rows] == [
+        ("best", 1, 2, ["a"]),
+        ("good", 1, 2, ["a"]),
+        ("weak", 3, 3, []),
+    ]
+    assert [other["model"] for other in rows[1]["beats"]] == ["weak"]
+    assert api.compare(rank=True).to_dict("records") == rows
+    adjusted = {(row["a"], row["b"]): row["p_holm"] for row in bve("compare", "--json").json()}
+    assert adjusted == pytest.approx(
+        {("weak", "best"): 6 / 2**8, ("weak", "good"): 4 / 2**7, ("good", "best"): 1}
+    )
+    assert "share the lead" in bve("compare").out
+    assert "Nothing to rank" in bve("compare", "--rank", "--model", "best").err
+    bve("compare", "--rank", "--fail-on-regression", code=2)

@@ -37,7 +37,6 @@ def test_a_comparison_of_two_names_and_describes_those_two_only(bench):
 def test_holm_is_shown_only_where_something_is_adjusted(bench):
     def shows_holm(a, b):
         blocks = compare.build(Database(), Filters(), side(a).id, side(b).id)
-        assert "p_holm" not in named(blocks, "change-by-type").data
         return "p_holm" in named(blocks, "forest").data, "After Holm" in named(blocks, "comparison").frame
 
     assert shows_holm("chosen:free", "chosen:sgr") == (True, True)

@@ -54,7 +54,7 @@ def forest_chart(
 ) -> Chart:
     rows, data = _tested(rows)
     figure = new_figure(100, plain(f"Change in {measure}, points"))
-    symbols = ["circle" if row.comparison.significant else "circle-open" for row in rows]
+    symbols = ["circle" if row.comparison.survives_holm else "circle-open" for row in rows]
     figure.add_scatter(
         x=(data["difference"] * 100).tolist(),
         y=list(range(len(rows))),
@@ -69,7 +69,7 @@ def forest_chart(
     figure.update_xaxes(zeroline=True, zerolinecolor=GREY, zerolinewidth=2, rangemode="tozero", showgrid=True)
     labels = [f"{row.label}  (n = {row.comparison.n:,}{explanation(row.comparison, ', ')})" for row in rows]
     label_rows(figure, labels, 26)
-    notes = [note, _intervals_note(data), f"A filled mark has p < 0.05{' before Holm' * ('p_holm' in data)}."]
+    notes = [note, _intervals_note(data), f"A filled mark has p < 0.05{' after Holm' * ('p_holm' in data)}."]
     if threshold:
         edges = {"x0": -threshold * 100, "x1": threshold * 100, "y0": 0, "y1": 1, "yref": "paper"}
         figure.add_shape(type="rect", fillcolor=_BAND, line={"width": 0}, layer="below", **edges)

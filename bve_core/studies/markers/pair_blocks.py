@@ -6,8 +6,8 @@ from itertools import combinations, pairwise
 from bve_core.analysis.compare import Comparison
 from bve_core.analysis.filters import Filters
 from bve_core.reporting.blocks import Block, Figures, Table, Text, frame_of
-from bve_core.reporting.compare import comparison_link
 from bve_core.reporting.findings import counted
+from bve_core.reporting.links import comparison_link
 from bve_core.reporting.pairs import mark_holes, pair_findings, pair_label, pairs_chart, pairs_table
 from bve_core.store.database import Database
 from bve_core.studies.markers import pair_queries as marker_pairs

@@ -4,18 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from bve_core import stats
-from bve_core.analysis.arms import list_arms
 from bve_core.analysis.compare import Comparison, compare_arms, rerun_arms, with_holm
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.pairing import mode_pairs
-from bve_core.analysis.ranking import Standing, standings
-from bve_core.analysis.tallies import Tally, shared_clusters, tally_arms
+from bve_core.analysis.ranking import Standing, rank_arms
+from bve_core.analysis.tallies import Tally, tally_arms
 from bve_core.reporting.blocks import Text
 from bve_core.reporting.charts.chart import link
-from bve_core.reporting.compare import comparison_link, wording_of
+from bve_core.reporting.compare import wording_of
 from bve_core.reporting.findings import counted, interval, side_names
 from bve_core.reporting.headlines import OPEN, TENTATIVE, change_text, lead, says_most, stated, strength
+from bve_core.reporting.links import comparison_link
 from bve_core.reporting.ranking import lone_finding, winner_finding
 from bve_core.reporting.rich import spans_of
 from bve_core.store.database import Database
@@ -39,12 +38,9 @@ class Results:
 
 
 def gather(db: Database, filters: Filters) -> Results:
-    arms, tallies, rerun = list_arms(db, filters), tally_arms(db, filters), rerun_arms(db, filters)
-    rates = {arm.id: stats.side_rates(shared_clusters(tallies[arm.id], tallies[arm.id]))[0] for arm in arms}
+    tallies, rerun = tally_arms(db, filters), rerun_arms(db, filters)
     comparisons = with_holm(compare_arms(db, filters, mode_pairs(db, filters, None, None), tallies))
-    return Results(
-        standings(arms, rates, tallies, rerun), sorted(comparisons, key=says_most), tallies, bool(rerun)
-    )
+    return Results(rank_arms(db, filters, tallies), sorted(comparisons, key=says_most), tallies, bool(rerun))
 
 
 def findings(db: Database, filters: Filters, results: Results) -> list[Text]:

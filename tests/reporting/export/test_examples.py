@@ -67,9 +67,8 @@ def test_only_a_family_of_comparisons_has_an_adjusted_p(example_reports):
         assert {"forest", "change-by-type"} <= frames.keys()
         return {name for name, frame in frames.items() if {"p_holm", "After Holm"} & set(frame)}
 
-    assert with_holm("code-compare") == set()
-    assert "forest" in with_holm("verdicts-compare")
-    assert "change-by-type" not in with_holm("verdicts-compare")
+    assert with_holm("code-compare") == {"change-by-type"}
+    assert with_holm("verdicts-compare") >= {"forest", "change-by-type"}
 
 
 def test_the_report_of_a_comparison_describes_its_two_sides_alone(example_reports):

@@ -64,7 +64,7 @@ def count_of_row(row):
 
     if "Planned" in row:
         return row["Planned"]
-    if "Comparison" in row:
+    if "Comparison" in row or "p after Holm" in row:
         return row["Cases"].values[""]
     if "Both right" in row:
         return 2 * trials("Both right")
@@ -127,6 +127,6 @@ def test_every_count_leads_to_what_it_counts(bve, server, quick_retries, tmp_pat
     assert checked >= {
         *("finding", "accuracy", "ranking", "mode-changes", "scores", "probes", "counts", "confusion"),
         *("wrong-answer-causes", "accuracy-and-risk", "accuracy-and-cost", "change-against-baseline"),
-        *("comparison", "dumbbell", "forest", "change-by-type", "change-by-cause"),
+        *("comparison", "dumbbell", "forest", "change-by-type", "change-by-cause", "categories"),
         *("map", "levels", "pairs", "honest", "calibration", "reliability"),
     }
