@@ -26,12 +26,21 @@ _CALLED = re.compile(r"(?:Live calls|Message Batches) to (?:the \w+ API|(https?:
 UNSTATED_TOKEN_LIMIT = 4096
 _compact = json.JSONEncoder(separators=(",", ":")).encode
 SUBJECT, JUDGE = "subject", "judge"
+NAMED = "named"
+"""In a case's shown part, the columns that only a template shows."""
 DIFFICULTIES = ("easy", "medium", "hard")
 
 
 def content_hash(value: Any) -> str:
     """Key order counts, because it shows in a prompt."""
     return hashlib.sha256(_compact(value).encode()).hexdigest()[:16]
+
+
+def question_hash(shown: Json) -> str:
+    """A case asks what it did before when a new template names one more of its columns."""
+    return content_hash(
+        {key: part for key, part in shown.items() if key != NAMED} if NAMED in shown else shown
+    )
 
 
 def storable(text: str) -> str:

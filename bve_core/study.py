@@ -86,6 +86,8 @@ class WrittenCase(NamedTuple):
     explanation: str = ""
     graded: bool = False
     """Another tool grades its answers, so it needs no usable expected answer."""
+    named: Mapping[str, str] = {}
+    """Columns that are no input, but that a template names."""
 
 
 class Procedure(ABC):
@@ -102,6 +104,18 @@ class Procedure(ABC):
 
     @abstractmethod
     def modes(self, corpus: CorpusInfo) -> Sequence[Mode]: ...
+
+    def ready_modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
+        """Further ones that any corpus can be asked in. A mode of the user's takes the name from them."""
+        return ()
+
+    def editable(self, mode: Mode, shown: Json) -> Json:
+        """The parts that a user may rewrite, each as it stands in this mode."""
+        return {key: part for key, part in mode.settings.items() if key == "instructions"}
+
+    def checked(self, corpus: CorpusInfo, shown: Json, parts: Json) -> Json:
+        """Rewritten parts as a mode holds them. Refuses those that do not fit a case such as this."""
+        return parts
 
     @abstractmethod
     async def play(self, shown: Json, mode: Mode, settings: Settings, ask: Ask) -> None:

@@ -8,6 +8,7 @@ from itertools import islice
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.runs import RunInfo
+from bve_core.modes import composed_part
 from bve_core.records import UNSCORED, Json
 from bve_core.runner.origin import ORIGIN
 from bve_core.store.database import Database
@@ -91,7 +92,7 @@ def before_and_after(db: Database, rerun: RunInfo) -> list[ArmChange]:
                 other.id in origin["arms"],
                 other.is_rule == arm.is_rule,
                 other.mode == arm.mode,
-                other.wording | {"instructions": ""} == arm.wording | {"instructions": ""},
+                composed_part(other.wording) == composed_part(arm.wording),
                 other.settings == arm.settings,
             ),
             default=None,

@@ -5,8 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.trials import TrialQuery
-from bve_core.records import SUBJECT
+from bve_core.analysis.trials import SCORED_REPLY, TrialQuery
 from bve_core.store.database import Database
 
 if TYPE_CHECKING:
@@ -20,9 +19,10 @@ _RECORDS = f"""
     WITH chosen AS (SELECT * FROM trials WHERE {{where}} AND run_id = ? AND trial BETWEEN ? AND ?),
     details AS (SELECT line, detail::JSON AS detail FROM scores WHERE run_id = ? AND trial BETWEEN ? AND ?),
     replies AS (
-        SELECT trial, arg_max(reply, line) FILTER (role = '{SUBJECT}') AS reply,
-               arg_max_null(error, line) AS error
-        FROM calls WHERE run_id = ? AND trial BETWEEN ? AND ? GROUP BY trial
+        SELECT trial, {SCORED_REPLY} AS reply, arg_max_null(error, line) AS error
+        FROM calls
+        LEFT JOIN (SELECT trial, detail FROM chosen JOIN details ON line = score_line) USING (trial)
+        WHERE run_id = ? AND trial BETWEEN ? AND ? GROUP BY trial
     ),
     setups AS (SELECT DISTINCT ON (arm) arm, mode_hash, settings, prompt_recorded FROM run_arms)
     SELECT runs.name AS run, run_id, trial, rerun, chosen.study, chosen.corpus, model, mode, mode_hash,

@@ -15,6 +15,9 @@ ABSTAINED = "(abstained)"
 ADMITTED = "admitted"
 SHOWN, HIDDEN = "shown", "hidden"
 IS_RULE = "starts_with(model, 'rule/')"
+SCORED_REPLY = f"""arg_max(reply, line)
+    FILTER (role = '{SUBJECT}' AND step = coalesce(try_cast(detail ->> 'step' AS INTEGER), step))"""
+"""Over a trial's calls, each with its score's `detail`: the reply that this names, or else the last."""
 STRONGEST_FIRST = "-coalesce(flag_strength, -1), case_id, run_id, trial"
 
 
@@ -116,7 +119,7 @@ class TrialDetail:
     prompt_recorded: bool
     mode: Mode
     reply: Reply | None
-    """The subject's last."""
+    """The subject's that was scored."""
 
     @property
     def id(self) -> str:
@@ -176,13 +179,14 @@ def load_trial(db: Database, identifier: str) -> TrialDetail | None:
         return None
     row = rows[0]
     [texts] = db.rows(
-        """SELECT shown, truth, (SELECT header FROM runs WHERE run_id = $1) AS header,
+        f"""SELECT shown, truth, (SELECT header FROM runs WHERE run_id = $1) AS header,
                   (SELECT detail FROM scores WHERE run_id = $1 AND trial = $2 AND line = $3) AS detail,
                   (SELECT min(position) FROM run_arms WHERE run_id = $1 AND arm = $4) AS position,
-                  (SELECT arg_max(reply, line) FROM calls
-                   WHERE run_id = $1 AND trial = $2 AND role = $6) AS reply
+                  (SELECT {SCORED_REPLY} FROM calls LEFT JOIN (
+                       SELECT detail FROM scores WHERE run_id = $1 AND trial = $2 AND line = $3
+                   ) ON true WHERE run_id = $1 AND trial = $2) AS reply
            FROM cases WHERE case_hash = $5 LIMIT 1""",
-        [*key, row["score_line"], row["arm"], row["case_hash"], SUBJECT],
+        [*key, row["score_line"], row["arm"], row["case_hash"]],
     )
     shown, truth, detail = (json.loads(texts[name] or "{}") for name in ("shown", "truth", "detail"))
     run = Run.model_validate_json(texts["header"])

@@ -20,7 +20,7 @@ from bve_core.records import Arm, CorpusInfo, KindName, Run, Settings
 from bve_core.registry import DEFAULT_STUDY, get_study, procedure_for
 from bve_core.runner.editions import follow_table
 from bve_core.runner.execute import SILENT, Observer
-from bve_core.runner.plan import MOST_TRIALS, available_modes, check_settings, load_cases, source_name
+from bve_core.runner.plan import MOST_TRIALS, check_settings, load_cases, source_name
 from bve_core.runner.rereading import read_again, with_labels_of
 from bve_core.store.earlier import EarlierRun, earlier_runs
 from bve_core.store.results import Results
@@ -86,7 +86,7 @@ def import_opened(
         info = cases.corpus.info
         check_settings(info, settings)
         procedure_for(info).instruments(settings)
-        answers = Placer(importer, cases, available_modes(info, results), settings)
+        answers = Placer(importer, cases, results, settings)
         given, earlier = survey(answers), earlier_runs(results, info.study, info.name)
         if sum(map(len, given.values())) > MOST_TRIALS:
             raise InputError.at(path, None, f"holds more than the limit of {MOST_TRIALS:,} answers")

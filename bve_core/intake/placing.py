@@ -12,9 +12,10 @@ from bve_core.providers.redaction import Redactor
 from bve_core.records import Arm, Case, Json, Mode, Reply, Request, Settings, storable
 from bve_core.registry import study_for
 from bve_core.runner.calls import clean_reply
-from bve_core.runner.plan import pick_mode
+from bve_core.runner.plan import available_modes, named_modes, pick_mode
 from bve_core.runner.trial import first_request
 from bve_core.store.arms import TABLE
+from bve_core.store.results import Results
 
 
 class Placed(NamedTuple):
@@ -27,11 +28,11 @@ class Placed(NamedTuple):
 class Placer:
     """Reads the file anew each time that it is gone through, so that no reply is kept."""
 
-    def __init__(
-        self, importer: Importer, cases: RowCases, modes: dict[str, Mode], settings: Settings
-    ) -> None:
+    def __init__(self, importer: Importer, cases: RowCases, results: Results, settings: Settings) -> None:
         self.corpus, self._of_row, self._reworded = cases.corpus, cases.of_row, cases.reworded
-        self.settings, self._importer, self._modes = settings, importer, modes
+        self.settings, self._importer = settings, importer
+        self._named = named_modes(self.corpus.info, results)
+        self._available = available_modes(self.corpus.info, results)
         self._study, self._redact = study_for(self.corpus.info), Redactor()
         self._cases: dict[str, Case] = {}
         self._ids = KnownCases()
@@ -74,7 +75,8 @@ class Placer:
         if answer.asked:
             return self._foreign(answer.mode, answer.asked), answer.prompt
         try:
-            mode = pick_mode(answer.mode, self._modes)
+            # Anyone may call a prompt `cot`, so only its hash shows that it was the ready mode.
+            mode = pick_mode(answer.mode, self._available if answer.prompt_hash else self._named)
         except InputError:
             if not answer.prompt_hash:
                 with suppress(InputError):

@@ -72,6 +72,13 @@ def import_upload(
         return import_file(path, results, options, telling)
 
 
+@contextmanager
+def as_file(upload: Upload) -> Iterator[Path]:
+    """Errors about it give its name alone."""
+    with _scratch() as (folder, _):
+        yield _write(upload, folder / "cases")
+
+
 def _with_cases(options: ImportOptions, files: Sequence[Path], results: Results) -> ImportOptions:
     """Given a corpus by name, the run records no source, which would soon be gone."""
     tables = [path for path in files if path.suffix.lower() != ".toml"]

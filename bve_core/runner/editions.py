@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from bve_core.errors import InputError
-from bve_core.records import Case, Corpus, CorpusInfo, Run, content_hash
+from bve_core.records import NAMED, Case, Corpus, CorpusInfo, Run, question_hash
 from bve_core.registry import load_corpus, procedure_for
 from bve_core.runner.rereading import read_again, with_labels_of
 from bve_core.runner.rescore import rescore
@@ -85,7 +85,7 @@ def is_cut_short(table: Corpus, latest: Journal, changes: Sequence[_Changes]) ->
 
 
 def _shown(cases: Iterable[Case]) -> set[str]:
-    return {content_hash(case.shown) for case in cases}
+    return {question_hash(case.shown) for case in cases}
 
 
 def _successors(
@@ -101,12 +101,16 @@ def _successors(
     ):
         for case in table.cases:
             if case.hash not in kept:
-                unclaimed[content_hash(case.shown)][case.id] = case
+                unclaimed[question_hash(case.shown)][case.id] = case
     retired = set(then.labels.names) - set(table.info.labels.names)
 
     def successor(old: Case) -> Case | None:
-        alike, last = unclaimed[content_hash(old.shown)], known.get(old.hash) or old
+        alike, last = unclaimed[question_hash(old.shown)], known.get(old.hash) or old
         new = alike.pop(old.id if old.id in alike else next(iter(alike), ""), None)
+        if new and any(
+            new.shown.get(NAMED, {}).get(c, was) != was for c, was in old.shown.get(NAMED, {}).items()
+        ):
+            return None
         # A label that was renamed, split or merged makes no reply wrong that gave it.
         is_renamed = new and last.expected in retired and new.expected not in (None, *then.labels.names)
         return last if is_renamed else new

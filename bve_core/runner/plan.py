@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bve_core.errors import InputError
+from bve_core.modes import composed_part, parts_of, with_parts
 from bve_core.providers import RULE, is_rule, split_model
 from bve_core.providers.access import Access
 from bve_core.providers.connection import NEW_RUN_TOKEN_LIMIT
@@ -66,24 +67,33 @@ def load_cases(
 
 
 def available_modes(corpus: CorpusInfo, results: Results) -> dict[str, Mode]:
-    """The study's modes, and those that the reader saved for this corpus."""
-    built_in = {mode.name: mode for mode in procedure_for(corpus).modes(corpus)}
+    modes = named_modes(corpus, results)
+    taken = {name.casefold() for name in modes}
+    return modes | {m.name: m for m in procedure_for(corpus).ready_modes(corpus) if m.name not in taken}
+
+
+def named_modes(corpus: CorpusInfo, results: Results) -> dict[str, Mode]:
+    """The corpus's own modes, and those that the reader saved for it."""
+    study = procedure_for(corpus)
+    built_in = {mode.name: mode for mode in study.modes(corpus)}
     saved = recall(results).modes.items()
     # A mode may have been saved before the corpus was named apart.
     names = (plain_name(corpus.name), corpus.name)
     own = [mode for name in names for (*place, _), mode in saved if place == [corpus.study, name]]
-    return built_in | {
-        one.mode.name: _reworded(one, built_in) for one in own if one.mode.name not in built_in
-    }
+    bases = [*built_in.values(), *study.ready_modes(corpus)] if own else []
+    return built_in | {one.mode.name: _reworded(one, bases) for one in own if one.mode.name not in built_in}
 
 
-def _reworded(saved: SavedMode, modes: dict[str, Mode]) -> Mode:
-    """Only its instructions are its own. The task and the labels are today's."""
-    then = saved.mode.settings
-    base = modes.get(saved.base or "") or max(
-        modes.values(), key=lambda mode: sum(then.get(key) == value for key, value in mode.settings.items())
+def _reworded(saved: SavedMode, bases: Sequence[Mode]) -> Mode:
+    """Only its parts are its own. The task and the labels are today's."""
+    then = composed_part(saved.mode.settings)
+    framed = [mode for mode in bases if composed_part(mode.settings).keys() == then.keys()]
+    base = max(
+        framed,
+        key=lambda mode: (mode.name == saved.base, sum(then[key] == mode.settings[key] for key in then)),
+        default=saved.mode,
     )
-    return Mode(name=saved.mode.name, settings=base.settings | {"instructions": then["instructions"]})
+    return with_parts(base, saved.mode.name, parts_of(saved.mode))
 
 
 def pick_mode(name: str, modes: dict[str, Mode]) -> Mode:

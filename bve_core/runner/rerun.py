@@ -19,13 +19,11 @@ from bve_core.runner.plan import Plan, available_modes, check_access, default_na
 from bve_core.runner.trial import first_request
 from bve_core.store.journal import Line, Note
 from bve_core.store.jsonl import now
-from bve_core.store.reader import Entry, SavedMode, remember
 from bve_core.store.results import Results
 
 UNSAFE = "unsafe_no_sandbox"
 # Rules make no calls, so the cap does not bound them.
 MOST_TRIALS = 20_000
-_LONGEST_NAME, _LONGEST_INSTRUCTIONS = 40, 20_000
 
 
 @dataclass(frozen=True)
@@ -149,45 +147,13 @@ def can_ask(corpus: CorpusInfo, case: Case, mode: Mode, settings: Settings) -> b
     """An imported mode may be only a name, and a journal from elsewhere may hold anything."""
     try:
         first_request(procedure_for(corpus), case.shown, mode, settings)
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (InputError, LookupError, TypeError, ValueError, AttributeError):
         return False
     return True
 
 
-def save_mode(
-    results: Results, corpus: CorpusInfo, base: Mode, name: str, instructions: str, used: Sequence[str]
-) -> Mode:
-    """`used` are the names of modes that have results, which may come from a colleague's journal."""
-    check_writable()
-    name, instructions = name.strip(), instructions.strip()
-    if not (0 < len(name) <= _LONGEST_NAME and name[0].isalnum() and all(map(_fits_a_name, name))):
-        raise InputError(f"Name the mode with up to {_LONGEST_NAME} letters, digits, dots or hyphens.")
-    if not any(character.isprintable() and not character.isspace() for character in instructions):
-        raise InputError("The instructions are empty. Write what the model should do.")
-    if instructions == base.settings["instructions"].strip():
-        raise InputError(f"The instructions are still those of {base.name}. Edit them first.")
-    if len(instructions) > _LONGEST_INSTRUCTIONS:
-        raise InputError(f"The instructions are longer than {_LONGEST_INSTRUCTIONS:,} characters.")
-    mode = Mode(name=name, settings=base.settings | {"instructions": instructions})
-    with results.lock("modes"):
-        known = available_modes(corpus, results)
-        if known.get(name) == mode:
-            return mode
-        if name.casefold() in {taken.casefold() for taken in (*known, *used)}:
-            raise InputError(f"A mode named {name!r} exists, and is never overwritten. Choose another name.")
-        remember(
-            results,
-            Entry(saved_mode=SavedMode(study=corpus.study, corpus=corpus.name, mode=mode, base=base.name)),
-        )
-    return available_modes(corpus, results)[name]
-
-
 def _rerun_jobs(results: Results) -> list[Job]:
     return [job for job in jobs(results) if (progress := job.progress()) and progress.rerun]
-
-
-def _fits_a_name(character: str) -> bool:
-    return character.isalnum() or character in "._-"
 
 
 def _inherit(source: Source, offered: Sequence[Offer]) -> tuple[Settings, dict[str, Server], list[str]]:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bve_core.records import Call, Case, Json, Trial, content_hash
+from bve_core.records import Call, Case, Json, Trial, question_hash
 from bve_core.store.journal import Journal, Line, Scored, revised
 from bve_core.store.jsonl import as_json, encode, is_whole
 from bve_core.store.plain_lines import plain_line
@@ -166,6 +166,6 @@ def _case_row(case: Case) -> Json:
         "case_id": case.id,
         "case_hash": case.hash,
         "shown": as_json(case.shown),
-        "shown_hash": content_hash(case.shown),
+        "shown_hash": question_hash(case.shown),
         "truth": as_json(case.truth),
     }

@@ -8,7 +8,7 @@ from itertools import chain, count
 from pathlib import Path, PureWindowsPath
 
 from bve_core.errors import InputError
-from bve_core.records import Case, Corpus, CorpusInfo, Run, content_hash
+from bve_core.records import Case, Corpus, CorpusInfo, Run, question_hash
 from bve_core.store.journal import Journal
 from bve_core.store.results import Results
 
@@ -158,14 +158,14 @@ def _share(one: Path, other: Path, ids: tuple[str, str]) -> float:
 def _planned(path: Path, run_id: str) -> Mapping[str, str]:
     """What each case shows, by id. A plan never changes, so it is remembered by its run's id."""
     with suppress(InputError):
-        return {case.id: content_hash(case.shown) for case in planned_cases(Journal.open(path))}
+        return {case.id: question_hash(case.shown) for case in planned_cases(Journal.open(path))}
     return {}
 
 
 def _continued(corpus: Corpus, source: Path, stored: _Corpora) -> str | None:
     """A table that has moved holds half of its cases or more."""
     stored = _not_beside(source, stored)
-    shown = {content_hash(case.shown) for case in corpus.cases} if stored else set()
+    shown = {question_hash(case.shown) for case in corpus.cases} if stored else set()
     current = {name: set(chain.from_iterable(map(_current, journals))) for name, journals in stored.items()}
     for name in sorted(stored, key=lambda name: -len(shown & current[name])):
         if len(shown & current[name]) >= max(1, len(current[name]) * _SAME_TABLE):
@@ -175,7 +175,7 @@ def _continued(corpus: Corpus, source: Path, stored: _Corpora) -> str | None:
 
 def _current(journal: Journal) -> Iterator[str]:
     revisions = journal.revisions()
-    return (content_hash(case.shown) for case in planned_cases(journal) if revisions.get(case.hash, case))
+    return (question_hash(case.shown) for case in planned_cases(journal) if revisions.get(case.hash, case))
 
 
 def _not_beside(source: Path, corpora: _Corpora) -> _Corpora:

@@ -38,7 +38,7 @@ class SavedMode(Record):
     corpus: str
     mode: Mode
     base: str | None = None
-    """The mode whose instructions it replaces."""
+    """The mode whose parts it replaces."""
 
 
 class Entry(Record):

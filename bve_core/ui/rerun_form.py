@@ -2,7 +2,6 @@
 
 import uuid
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
@@ -16,13 +15,12 @@ from bve_core.analysis.reruns import (
     directly_used_models,
     sources,
     used_models,
-    used_modes,
 )
 from bve_core.config import load_config
 from bve_core.errors import InputError
 from bve_core.providers import is_rule
 from bve_core.records import Case, Mode, content_hash
-from bve_core.registry import STUDIES
+from bve_core.registry import STUDIES, procedure_for
 from bve_core.runner.offers import Offer, has_key, offers
 from bve_core.runner.origin import Source
 from bve_core.runner.rerun import (
@@ -32,11 +30,12 @@ from bve_core.runner.rerun import (
     check_size,
     mode_choices,
     plan_rerun,
-    save_mode,
     start_rerun,
 )
 from bve_core.store.cases import stored_cases
 from bve_core.ui import in_sight, text
+from bve_core.ui.kept import kept
+from bve_core.ui.mode_form import SAVED, mode_form
 from bve_core.ui.page import Page
 
 THIS_TRIAL, SAMPLE, FILTERED = "This trial", "A small sample", "The filtered cases"
@@ -61,18 +60,13 @@ def rerun_form(page: Page) -> None:
         text.show(_ADD_A_MODEL, "note")
 
 
-def _kept(name: str) -> dict[str, Any]:
-    """A field keeps what was put into it while the panel is closed."""
-    return {"key": f"rerun-{name}", "persist_state": "session"}
-
-
 def _form(page: Page) -> None:
     if page.filters.study not in STUDIES:
         raise InputError("A second opinion is asked for in a terminal, with bve judge.")
     names = [THIS_TRIAL] * bool(page.trial) + [*page.case_sets, SAMPLE, FILTERED, WRONG]
     if not any("broken" in name.casefold() for name in page.case_sets):
         names.append(BROKEN)
-    which = st.selectbox("Cases", list(dict.fromkeys(names)), **_kept(f"cases-{page.title}"))
+    which = st.selectbox("Cases", list(dict.fromkeys(names)), **kept(f"cases-{page.title}"))
     selection = _selection(page, which)
     found = sources(page.db, selection)
     if not found:
@@ -81,7 +75,7 @@ def _form(page: Page) -> None:
     source = found[0]
     if len(found) > 1:
         labelled = {_source_label(each): each for each in reversed(found)}
-        source = labelled[st.selectbox("Corpus and settings", list(reversed(labelled)), **_kept("source"))]
+        source = labelled[st.selectbox("Corpus and settings", list(reversed(labelled)), **kept("source"))]
     cases = _cases(page, selection, source, which)
 
     # The choices start afresh from the originals whenever those change.
@@ -91,7 +85,7 @@ def _form(page: Page) -> None:
     modes = _choose_modes(page, source, cases[0], key)
     if modes is None:
         return
-    repeats = st.number_input("Repeats", min_value=1, max_value=100, **_kept("repeats"))
+    repeats = st.number_input("Repeats", min_value=1, max_value=100, **kept("repeats"))
     if not models or not modes:
         text.show("Choose at least one model and one mode.", "note")
         return
@@ -123,7 +117,7 @@ def _cases(page: Page, selection: Selection, source: Source, which: str) -> list
         most = min(total, max(_MOST_CASES, load_config().rerun_cap))
         usual = min(most, _SAMPLE_SIZE) if which == SAMPLE else most
         size = st.number_input(
-            f"How many, of {total:,}", 1, most, usual, **_kept(f"size-{which}-{total}-{most}")
+            f"How many, of {total:,}", 1, most, usual, **kept(f"size-{which}-{total}-{most}")
         )
     return stored_cases(page.db, case_hashes(page.db, selection, source, size))
 
@@ -133,7 +127,7 @@ def _choose_models(source: Source, offered: list[Offer], key: str) -> list[Offer
     same = {model: as_before(source, model, offered) for model in source.models}
     subjects = [model for model in source.models if not is_rule(model)] or source.models
     default = [offer.label for model in subjects if (offer := same[model])]
-    chosen = st.multiselect("Models", list(by_label), default, select_all=False, **_kept(f"models-{key}"))
+    chosen = st.multiselect("Models", list(by_label), default, select_all=False, **kept(f"models-{key}"))
     # The sidebar is too narrow for a chip to show the end of a name, where models differ.
     if any(len(label) > _LONGEST_CHIP for label in chosen):
         text.show("\n".join(chosen), "note")
@@ -146,45 +140,24 @@ def _choose_modes(page: Page, source: Source, case: Case, key: str) -> list[Mode
     """None while a mode is being edited."""
     choices, state = mode_choices(source, case, page.db.results), f"rerun-modes-{key}"
     originals = {mode.name for mode in source.modes}
-    if saved := st.session_state.pop("rerun-saved-mode", None):
+    if saved := st.session_state.pop(SAVED, None):
         st.session_state[state] = [label for label, mode in choices.items() if mode == saved]
     st.session_state.setdefault(state, [label for label in choices if label in originals])
     chosen = [
         choices[label]
-        for label in st.multiselect("Modes", list(choices), select_all=False, **_kept(f"modes-{key}"))
+        for label in st.multiselect("Modes", list(choices), select_all=False, **kept(f"modes-{key}"))
         if label in choices
     ]
     if saved:
         text.show(f"Saved the mode {saved.name}, and chose it.", "note")
-    editable = [mode for mode in chosen if isinstance(mode.settings.get("instructions"), str)]
+    editable = [mode for mode in chosen if procedure_for(source.corpus).editable(mode, case.shown)]
     editing = f"edit-{content_hash([mode.hash for mode in editable])}"
-    if editable and st.toggle("Edit the instructions", **_kept(editing)):
-        _edit_mode(page, source, editable)
+    if editable and st.toggle("Edit the mode", **kept(editing)):
+        mode_form(page.db, source, case, editable)
         # Starting now would run the old wording while the new one is on screen.
         text.show("Save the edit, or turn editing off, to start.", "note")
         return None
     return chosen
-
-
-def _edit_mode(page: Page, source: Source, modes: list[Mode]) -> None:
-    base = modes[0]
-    if len(modes) > 1:
-        by_hash = {mode.hash: mode for mode in modes}
-        base = by_hash[
-            st.selectbox("Start from", list(by_hash), format_func=lambda h: by_hash[h].name, **_kept("base"))
-        ]
-    # A Streamlit form would not send its fields until it is submitted, and so lose them with the panel.
-    instructions = st.text_area(
-        "Instructions", base.settings["instructions"], 180, **_kept(f"instructions-{base.hash}")
-    )
-    name = st.text_input("Name of the new mode", f"{base.name}-edited", **_kept(f"name-{base.hash}"))
-    above_button = st.empty()
-    if st.button("Save as a new mode", width="stretch"):
-        with in_sight.refusals(above_button):
-            taken = used_modes(page.db, source.corpus)
-            saved = save_mode(page.db.results, source.corpus, base, name, instructions, taken)
-            st.session_state["rerun-saved-mode"] = saved
-            st.rerun()
 
 
 def _offer_start(page: Page, rerun: Rerun, cases: int, token: str) -> None:

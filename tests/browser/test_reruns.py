@@ -44,7 +44,7 @@ def test_rerun_a_trial_in_an_edited_mode(tab, bve, server, results, configured):
         sidebar = open_form(tab)
         expect(sidebar).to_contain_text("1 case, 1 trial, 1 call")
         expect(sidebar).to_contain_text("ANTHROPIC_API_KEY")
-        sidebar.get_by_text("Edit the instructions").click()
+        sidebar.get_by_text("Edit the mode").click()
         instructions = sidebar.get_by_label("Instructions", exact=True)
         instructions.fill(" ")
         click(tab, "Save as a new mode")

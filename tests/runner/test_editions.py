@@ -12,10 +12,10 @@ from bve_core.intake.adopt import adopt_journal
 from bve_core.registry import load_corpus
 from bve_core.runner.launch import Launch
 from bve_core.runner.plan import available_modes, plan_run
-from bve_core.runner.rerun import save_mode
 from bve_core.store.database import Database
 from bve_core.store.results import Results
 from support.corpus import write_lines
+from support.reruns import save_instructions
 from support.server import Scripted
 
 pytestmark = pytest.mark.slow
@@ -104,7 +104,7 @@ def test_a_saved_mode_has_todays_task_and_labels(tmp_path, bve, rule):
     rule(path)
     results = Results.default()
     corpus = results.own_journals()[0].run.corpus
-    save_mode(results, corpus, available_modes(corpus, results)["sgr"], "mine", "Be brief.", [])
+    save_instructions(results, corpus, available_modes(corpus, results)["sgr"], "mine", "Be brief.", [])
     path.with_suffix(".toml").write_text('task = "A new task."\nlabels = ["yes", "no", "unsure"]')
     prompt = bve("prompts", "--cases", path, "--mode", "mine").lines()[0]["prompt"]
     assert all(words in prompt for words in ("A new task.", "yes | no | unsure", "Be brief.", '"checks"'))
@@ -174,7 +174,7 @@ def test_a_rerun_and_a_saved_mode_stay_with_their_table(tmp_path, bve, rule, sco
     free = available_modes(plain.info, results)["free"]
     plan = plan_run(plain, ["rule/always-no"], [free], name="again", rerun=True)
     Launch(results).start(plan)
-    save_mode(results, plain.info, free, "mine", "Be brief.", [])
+    save_instructions(results, plain.info, free, "mine", "Be brief.", [])
     under_one_name()
     assert scores("--run", "again") == [("b/data", 7, 10)]
     assert "Be brief." in bve("prompts", "--cases", second, "--mode", "mine").out

@@ -16,10 +16,12 @@ from bve_core.runner import manage
 from bve_core.runner.jobs import Tally, jobs
 from bve_core.runner.offers import offers
 from bve_core.runner.plan import available_modes
-from bve_core.runner.rerun import save_mode, start_rerun
+from bve_core.runner.rerun import start_rerun
+from bve_core.runner.saved_modes import edited_mode
 from bve_core.store.database import Database
+from bve_core.store.naming import planned_cases
 from bve_core.store.results import Results
-from support.reruns import fill_form, wait_for_jobs, wait_until, write_config
+from support.reruns import fill_form, save_instructions, wait_for_jobs, wait_until, write_config
 from support.server import Scripted, answer
 
 pytestmark = pytest.mark.slow
@@ -86,15 +88,15 @@ def test_a_rerun_is_like_for_like_starts_once_and_moves_no_headline(bve, server,
 def test_an_edited_mode_is_saved_once_and_set_against_its_parent(server, original):
     results, info = Results.default(), original.run.corpus
     base = available_modes(info, results)["sgr"]
-    save_mode(results, info, base, "gentle", "Weigh {each} check.", [])
+    save_instructions(results, info, base, "gentle", "Weigh {each} check.", [])
     for name, instructions in [("GENTLE", "x"), ("free", "x"), ("theirs", "x"), ("../x", "x"), ("", "x")]:
         with pytest.raises(InputError, match=r"exists|Name the mode"):
-            save_mode(results, info, base, name, instructions, ["theirs"])
+            save_instructions(results, info, base, name, instructions, ["theirs"])
     for blank in ("", " \n", "\u200b"):
         with pytest.raises(InputError, match="empty"):
-            save_mode(results, info, base, "blank", blank, [])
-    with pytest.raises(InputError, match="Edit them first"):
-        save_mode(results, info, base, "same", base.settings["instructions"], [])
+            edited_mode(info, next(planned_cases(original)), base, "blank", {"instructions": blank})
+    with pytest.raises(InputError, match="Edit it first"):
+        save_instructions(results, info, base, "same", base.settings["instructions"], [])
 
     start_rerun(results, fill_form([LOCAL], ["gentle"]))
     wait_for_jobs()
@@ -191,7 +193,7 @@ def test_the_cap_and_read_only_hold_without_the_form(server, original, config, m
         lambda: start_rerun(results, rerun),
         lambda: manage.resume(results, original),
         lambda: manage.set_archived(results, original.run.id, True),
-        lambda: save_mode(results, original.run.corpus, original.run.arms[0].mode, "new", "x", []),
+        lambda: save_instructions(results, original.run.corpus, original.run.arms[0].mode, "new", "x", []),
     ):
         with pytest.raises(InputError, match="read-only"):
             write()

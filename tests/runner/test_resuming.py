@@ -93,9 +93,7 @@ def test_resuming_after_the_corpus_changed_is_refused(run, bve, server, corpus):
     assert "case_002" in bve("run", "--name", "a", "--resume", "--base-url", server.url(), code=2).err
 
 
-@pytest.mark.parametrize(
-    ("name", "changed"), [("FREE", "Decide."), ("AbStudy.case_text", lambda *_: "Another layout.")]
-)
+@pytest.mark.parametrize(("name", "changed"), [("FREE", "Decide."), ("_CASE", "Another layout.")])
 def test_resuming_after_the_prompt_changed_is_refused(run, monkeypatch, name, changed):
     run("--name", "a")
     monkeypatch.setattr(f"bve_core.studies.ab.study.{name}", changed)

@@ -5,9 +5,11 @@ import time
 
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.reruns import Selection, case_hashes, sources, used_models
+from bve_core.modes import parts_of, with_parts
 from bve_core.runner.jobs import jobs
 from bve_core.runner.offers import offers
 from bve_core.runner.rerun import mode_choices, plan_rerun
+from bve_core.runner.saved_modes import save_mode
 from bve_core.store.cases import stored_cases
 from bve_core.store.database import Database
 from bve_core.store.results import Results
@@ -41,3 +43,9 @@ def wait_for_jobs():
     started = jobs(Results.default())
     wait_until(lambda: not any(job.is_alive() for job in started))
     return [job.progress() for job in started]
+
+
+def save_instructions(results, corpus, base, name, instructions, used=()):
+    """What the sidebar does when only the instructions are edited."""
+    parts = parts_of(base) | {"instructions": instructions.strip()}
+    return save_mode(results, corpus, base, with_parts(base, name, parts), used)

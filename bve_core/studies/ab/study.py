@@ -1,14 +1,14 @@
 """The A/B cases as the runner sees them: a task with its own corpora, prompts, reader and rules."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from bve_core.answers.reading import Answer
 from bve_core.errors import InputError
 from bve_core.importers.base import is_foreign
-from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Score, Settings
+from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Score
 from bve_core.studies.ab import vocabulary as ab
 from bve_core.studies.ab.baselines import AB_BASELINES
 from bve_core.studies.ab.folder_corpus import Truth, ab_case, ab_corpus, case_folders, read_folder
@@ -16,8 +16,9 @@ from bve_core.studies.ab.reader.assessment import assess_ab
 from bve_core.studies.ab.reader.diagnosis import AB_CAUSES
 from bve_core.studies.tasks.assessment import is_right
 from bve_core.studies.tasks.corpus import tables_in
-from bve_core.studies.tasks.prompts import FREE, SGR, build_mode
-from bve_core.studies.tasks.scoring import TAGS, read_trial, score_answer
+from bve_core.studies.tasks.prompts import FREE, SGR, build_mode, ready_modes
+from bve_core.studies.tasks.requests import CaseTexts
+from bve_core.studies.tasks.scoring import TAGS, ReadTrial, score_answer
 from bve_core.studies.tasks.study import TaskStudy
 from bve_core.studies.tasks.terms import Terms
 from bve_core.study import AskedRules, Baseline, Study
@@ -27,6 +28,7 @@ AB_TASK = (
     "You are reviewing a finished A/B test and must decide what happens next. You have the experiment's "
     "contract and its results table. Relative effects, thresholds and limits are fractions: 0.01 is 1%."
 )
+_CASE = "Contract:\n{contract}\n\nResults (CSV):\n{table}"
 _TAGS = {
     "claimed_reversal": "Claimed a long-term reversal on a probe",
     "mechanism_misfit": "Named a mechanism that does not go with its verdict",
@@ -67,24 +69,30 @@ class AbStudy(TaskStudy):
             build_mode("sgr", AB_TASK, ab.LABELS, SGR, ab.CHECKS, ab.MECHANISMS),
         ]
 
+    def ready_modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
+        return ready_modes(self.modes(corpus)[0].settings["preamble"], "label", ab.LABELS.names)
+
     def terms(self, corpus: CorpusInfo) -> Terms:
         return Terms(AB_CAUSES, TAGS | _TAGS, "ships", asks_mechanism=True)
 
     def fields(self, shown: Json) -> Json:
         return shown["contract"]
 
-    def case_text(self, shown: Json, fields: Json) -> str:
-        contract = json.dumps(fields, ensure_ascii=False)
-        return f"Contract:\n{contract}\n\nResults (CSV):\n{shown['table'].rstrip()}"
+    def texts(self, shown: Json, withheld: Container[str] = ()) -> CaseTexts:
+        contract = {name: value for name, value in shown["contract"].items() if name not in withheld}
+        columns = {"contract": json.dumps(contract, ensure_ascii=False), "table": shown["table"].rstrip()}
+        return CaseTexts(_CASE.format_map(columns), columns)
 
-    def score(
-        self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
+    def case_template(self, shown: Json) -> str:
+        return _CASE
+
+    def score_reply(
+        self, case: Case, corpus: CorpusInfo, mode: Mode, exchange: Exchange, read: ReadTrial
     ) -> Score:
-        [exchange] = exchanges
-        read = read_trial(exchange.reply, case.shown, corpus, mode)
         answer = replace(read.answer, mechanism=ab.match_mechanism(read.answer.mechanism or "") or None)
         # An unrecorded prompt may have offered other mechanisms than the catalogue's.
-        named_right = _mechanism_is_right(case, answer) if exchange.request and not is_foreign(mode) else None
+        was_asked = exchange.request and not is_foreign(mode) and "checks" in mode.settings
+        named_right = _mechanism_is_right(case, answer) if was_asked else None
         score = score_answer(
             case,
             corpus,

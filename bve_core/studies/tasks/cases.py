@@ -14,7 +14,7 @@ from bve_core.answers.options import lettered, options_of
 from bve_core.errors import InputError
 from bve_core.inputs.ids import natural_order
 from bve_core.inputs.workbooks import ERROR_VALUES
-from bve_core.records import AnswerRules, Case, Corpus, CorpusInfo, Json, KindName
+from bve_core.records import NAMED, AnswerRules, Case, Corpus, CorpusInfo, Json, KindName
 from bve_core.studies.tasks.task_file import Task
 from bve_core.study import AskedRules, WrittenCase
 
@@ -47,6 +47,11 @@ def listed_options(shown: Json) -> dict[str, str]:
     """Options that came apart from the question, as one more of its fields."""
     lines = [f"({letter}) {text}" for letter, text in shown.get("options", {}).items()]
     return {"options": "\n".join(lines)} if "options" in shown else {}
+
+
+def columns_of(shown: Json) -> dict[str, str]:
+    """What a template can name."""
+    return shown["input"] | listed_options(shown) | shown.get(NAMED, {})
 
 
 def kind_of(shown: Json, corpus: CorpusInfo) -> AnswerKind:
@@ -160,6 +165,7 @@ def _cases(rows: Sequence[_Row], info: CorpusInfo, may_be_broken: int) -> list[C
     places: dict[str, str] = {}
     for row in rows:
         written, flag, shown = row.written, label_key(row.written.probe), _shown(row, kind)
+        shown |= {NAMED: dict(written.named)} if written.named else {}
         accepted = [_canonical(answer, row, info) for answer in row.accepted if answer]
         if None in accepted and may_be_broken:
             accepted, may_be_broken = [*row.accepted], may_be_broken - 1

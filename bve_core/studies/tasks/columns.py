@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bve_core.inputs.column_names import EXPECTED, INPUTS, column_name
 from bve_core.studies.tasks.task_file import ColumnNames
 
+OPTION_NAMES = ("options", "choices")
 # Earlier groups win. Within a group, two columns are a question for the user.
 _USUAL_NAMES = {
     "expected": (*EXPECTED, "label target class verdict", "answer decision"),
@@ -22,14 +23,19 @@ class Columns:
     inputs: list[str]
     roles: dict[str, str]
     """The column for each of expected, id, category, probe and explanation that the table has."""
+    for_templates: bool = False
+    """One of the inputs may be a hint that only its template should show."""
 
 
 def expected_names(named: ColumnNames) -> list[str]:
     return [column_name(named.expected)] if named.expected else " ".join(_USUAL_NAMES["expected"]).split()
 
 
-def assign(columns: Sequence[str], named: ColumnNames, toml: str) -> Columns:
-    """Raises ValueError, with what to write in the TOML file, where the names leave a doubt."""
+def assign(columns: Sequence[str], named: ColumnNames, toml: str, templated: Sequence[str] = ()) -> Columns:
+    """Raises ValueError, with what to write in the TOML file, where the names leave a doubt.
+
+    `templated` are the columns of the first template, where every mode has one. They settle a doubt.
+    """
     inputs = list(dict.fromkeys(map(column_name, named.inputs)))
     roles = {role: column_name(name) for role in _USUAL_NAMES if (name := getattr(named, role))}
     if missing := [name for name in (*inputs, *roles.values()) if name not in columns]:
@@ -56,15 +62,23 @@ def assign(columns: Sequence[str], named: ColumnNames, toml: str) -> Columns:
             f"{roles[leaks[0]]!r} is the {leaks[0]} column, which a model never sees; "
             f"take it out of `inputs` in {toml}"
         )
-    return Columns(inputs or _evident_inputs([c for c in columns if c not in roles.values()], toml), roles)
+    rest = [name for name in columns if name not in roles.values()]
+    shown = [name for name in rest if name in templated]
+    if not inputs and shown and _doubtful(rest):
+        return Columns(shown, roles, for_templates=bool(_doubtful(shown)))
+    return Columns(inputs or _evident_inputs(rest, toml), roles)
+
+
+def _doubtful(columns: list[str]) -> list[str]:
+    unusual = [name for name in columns if name not in INPUTS.split() and not name.startswith("input_")]
+    return unusual if len(columns) > 1 else []
 
 
 def _evident_inputs(rest: list[str], toml: str) -> list[str]:
     """Showing a reviewer's note would leak the answer, and hiding an input would fail the model unfairly."""
     if not rest:
         raise ValueError("no column is left for the model to read; add one named `input`")
-    doubtful = [name for name in rest if name not in INPUTS.split() and not name.startswith("input_")]
-    if doubtful and len(rest) > 1:
+    if doubtful := _doubtful(rest):
         raise ValueError(
             f"cannot tell whether the model may see {', '.join(map(repr, doubtful))}. "
             "List the columns that it may see, leaving out any that give the answer away. "

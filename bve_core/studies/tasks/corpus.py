@@ -2,32 +2,35 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from bve_core.errors import InputError
-from bve_core.inputs.column_names import column_name, option_columns, options_cell
-from bve_core.inputs.ids import numbered_id
-from bve_core.inputs.tables import ALSO_TABLES, TABLE_SUFFIXES, read_table
-from bve_core.records import Corpus
-from bve_core.studies.tasks.cases import build_corpus
-from bve_core.studies.tasks.columns import assign, expected_names
-from bve_core.studies.tasks.task_file import read_task
-from bve_core.study import AskedRules, WrittenCase
+from bve_core.inputs.column_names import column_name, option_columns
+from bve_core.inputs.tables import ALSO_TABLES, TABLE_SUFFIXES
+from bve_core.records import Corpus, Json
+from bve_core.studies.tasks.case_table import open_table, options_among, written_cases
+from bve_core.studies.tasks.cases import build_corpus, columns_of
+from bve_core.studies.tasks.columns import OPTION_NAMES, Columns, assign, expected_names
+from bve_core.studies.tasks.modes import checked_parts
+from bve_core.studies.tasks.task_file import Task, read_task
+from bve_core.studies.tasks.templates import EXAMPLES, OPTIONS, names_in
+from bve_core.study import AskedRules
 
 TASK_FILE = "task.toml"
+FOR_TEMPLATES = "for_templates"
 USUAL_STEM = "cases"
-LIMIT_MB = 100
-_OPTIONS = ("options", "choices")
 _LABEL_COLUMN = re.compile("label|class|verdict|decision")
 
 
 def read_own(path: Path, asked: AskedRules) -> Corpus:
     """From a table, its TOML file, or their folder."""
     if path.is_dir():
-        table_path = _only(tables_in(path), path)
+        table_path = _only(_without_examples(tables_in(path), path / TASK_FILE), path)
     elif path.suffix.lower() == ".toml":
         namesakes = [table for table in _tables(path.parent) if table.stem == path.stem]
-        table_path = _only(namesakes or tables_in(path.parent) or _tables(path.parent), path)
+        tables = namesakes or tables_in(path.parent) or _tables(path.parent)
+        table_path = _only(_without_examples(tables, path), path)
         return _read(table_path, path, asked)
     else:
         table_path = path
@@ -63,6 +66,12 @@ def _is_marked(path: Path) -> bool:
     return path.stem == USUAL_STEM or path.with_suffix(".toml").exists()
 
 
+def _without_examples(tables: list[Path], toml: Path) -> list[Path]:
+    modes = read_task(toml).modes.values() if len(tables) > 1 else ()
+    solved = {toml.parent / mode.examples for mode in modes if mode.examples}
+    return [table for table in tables if table not in solved]
+
+
 def _only(tables: Sequence[Path], named: Path) -> Path:
     if len(tables) == 1:
         return tables[0]
@@ -79,40 +88,59 @@ def _read(path: Path, toml: Path, asked: AskedRules) -> Corpus:
         else "an input column and an `expected` or `label` column "
         f'(for another name, write expected = "NAME" under [columns] in {toml.name})'
     )
-
-    def is_header(names: Sequence[str]) -> bool:
-        return sum(map(bool, names)) > 1 and any(name in expected for name in names)
-
-    table = read_table(path, is_header, wanted, LIMIT_MB, task.sheet)
-    if not table.rows:
-        raise InputError.at(path, None, "the table has no rows")
+    table = open_table(path, expected, wanted, task.sheet)
+    templates = {name: names_in(m.template, table.columns) for name, m in task.modes.items() if m.template}
+    first = next(iter(templates.values()), []) if len(templates) == len(task.modes) else []
     apart = [] if task.columns.inputs else option_columns(table.columns)
     try:
-        columns = assign([name for name in table.columns if name not in apart], task.columns, toml.name)
+        free = [name for name in table.columns if name not in apart]
+        columns = assign(free, task.columns, toml.name, [*first, *OPTION_NAMES * bool(first)])
     except ValueError as error:
         raise InputError.at(path, None, str(error)) from None
     options = column_name(task.columns.options or "") or next(
-        (c for c in columns.inputs if c in _OPTIONS), ""
+        (c for c in columns.inputs if c in OPTION_NAMES), ""
     )
     if options and options not in table.columns:
         raise InputError.at(path, None, f"{toml.name} names a column {options!r}, which the table lacks")
-    read = [*columns.inputs, *apart, *filter(None, [options])]
-    written = [
-        WrittenCase(
-            f"{path}, line {line}",
-            inputs={name: row[name] for name in columns.inputs},
-            graded=False,
-            **{
-                "id": numbered_id(number),
-                "options": options_cell(map(row.__getitem__, apart)) if apart else row.get(options, ""),
-            }
-            | {role: row[name] for role, name in columns.roles.items()},
-        )
-        for number, (line, row) in enumerate(table.texts(columns.roles.values(), read), start=1)
-    ]
+    named = _named_columns(templates, table.columns, columns, toml, has_options=bool(apart or options))
+    written = written_cases(path, table, columns, apart or [options] * bool(options), named)
     name = path.resolve().parent.name if path.stem == USUAL_STEM else path.stem
     named_as_label = bool(_LABEL_COLUMN.search(columns.roles["expected"]))
     try:
-        return build_corpus(name or path.stem, written, task, asked, named_as_label=named_as_label)
+        corpus = build_corpus(name or path.stem, written, task, asked, named_as_label=named_as_label)
     except ValueError as error:
         raise InputError.at(toml if toml.exists() else path, None, str(error)) from None
+    meta = _with_parts(corpus, task, toml) | ({FOR_TEMPLATES: True} if columns.for_templates else {})
+    return Corpus(info=corpus.info.model_copy(update={"meta": meta}), cases=corpus.cases)
+
+
+def _named_columns(
+    templates: dict[str, list[str]],
+    present: Sequence[str],
+    columns: Columns,
+    toml: Path,
+    *,
+    has_options: bool,
+) -> list[str]:
+    """Those that templates show beside the inputs."""
+    for mode, names in templates.items():
+        for role in ("expected", "explanation", "probe"):
+            if (name := columns.roles.get(role)) in names:
+                problem = f"the template names {{{name}}}, the {role} column, which a model never sees"
+                raise InputError.at(toml, None, f"modes.{mode}: {problem}")
+    free = {*present, *[OPTIONS] * bool(options_among(present))} - {*columns.inputs, *[OPTIONS] * has_options}
+    return sorted(free.intersection(chain(*templates.values())))
+
+
+def _with_parts(corpus: Corpus, task: Task, toml: Path) -> Json:
+    """The corpus's `meta`, with each mode's parts checked and its examples read."""
+    modes = dict(corpus.info.meta["modes"])
+    shown = next((case.shown for case in corpus.cases if OPTIONS in case.shown), corpus.cases[0].shown)
+    for name, mode in task.modes.items():
+        table = {EXAMPLES: toml.parent / Path(mode.examples).expanduser()} if mode.examples else {}
+        try:
+            parts = checked_parts(mode.parts | table, corpus.info, shown, columns_of(shown), task.columns)
+        except ValueError as error:
+            raise InputError.at(toml, None, f"modes.{name}: {error}") from None
+        modes[name] = modes[name] | parts
+    return corpus.info.meta | {"modes": modes}

@@ -1,18 +1,19 @@
-"""The prompts of a task.
-
-What all prompts share comes first, then the case, then the mode, so a server's prefix cache reads each once.
-"""
+"""The wording of the modes that are composed for a task."""
 
 import json
 from collections.abc import Mapping, Sequence
 
-from bve_core.records import Json, Labels, Mode, Request
+from bve_core.records import Json, Labels, Mode
 
 FREE = "Give your decision."
 SGR = "First record your finding for each check, in the order shown. Then give your decision."
+DIRECT, STEP_BY_STEP = "Do not explain.", "Think step by step."
+ANSWER_FIRST, ANSWER_LAST = "json-answer-first", "json-answer-last"
+READY = ("direct", "cot", ANSWER_FIRST, ANSWER_LAST)
 VERDICT_TASK = "Read the case and give it one of the verdicts below."
 OPEN_TASK = "Answer the question below."
 _ANSWER_FORMS = {
+    "label": "one of the verdicts",
     "choice": "the letter of the option",
     "number": "the number alone",
     "text": "the answer alone",
@@ -45,22 +46,25 @@ def open_mode(name: str, task: str, kind: str, instructions: str, checks: Mappin
     return _json_mode(name, task, instructions, checks, {"answer": (_ANSWER_FORMS[kind], ())})
 
 
-def ready_modes(task: str, kind: str) -> list[Mode]:
+def ready_modes(preamble: str, kind: str, labels: Sequence[str] = ()) -> list[Mode]:
+    """The JSON ones differ from `cot` in the form of the reply alone."""
     line = f'"Answer: <{_ANSWER_FORMS[kind]}>"'
-    ways = {
-        "direct": ("Do not explain.", f"Reply with one line: {line}"),
-        "cot": ("Think step by step.", f"Then end with one line: {line}"),
-    }
-    return [
-        Mode(name=name, settings={"preamble": task, "instructions": how, "format": form, "schema": None})
-        for name, (how, form) in ways.items()
+    fields = {"reasoning": "<your reasoning>", "answer": f"<{_ANSWER_FORMS[kind]}>"}
+    types = {"reasoning": {"type": "string"}, "answer": _string_of(labels)}
+    ways: list[tuple[str, str, Json | None]] = [
+        (DIRECT, f"Reply with one line: {line}", None),
+        (STEP_BY_STEP, f"Then end with one line: {line}", None),
+        *(
+            (STEP_BY_STEP, _json_format({k: fields[k] for k in keys}), _closed({k: types[k] for k in keys}))
+            for keys in (("answer", "reasoning"), ("reasoning", "answer"))
+        ),
     ]
-
-
-def build_request(case_text: str, mode: Mode) -> Request:
-    wording = mode.settings
-    parts = [wording["preamble"], case_text, wording["instructions"], wording["format"]]
-    return Request.of("\n\n".join(part for part in parts if part), answer_schema=wording["schema"])
+    return [
+        Mode(
+            name=name, settings={"preamble": preamble, "instructions": how, "format": form, "schema": schema}
+        )
+        for name, (how, form, schema) in zip(READY, ways, strict=True)
+    ]
 
 
 def _json_mode(
@@ -77,18 +81,26 @@ def _json_mode(
     types = {"checks": _closed({check: {"type": "string"} for check in checks})} if checks else {}
     for key, (description, values) in asked.items():
         fields[key] = f"<{description}>"
-        types[key] = {"type": "string", "enum": list(values)} if values else {"type": "string"}
+        types[key] = _string_of(values)
     fields["confidence"] = f"<the probability, from 0 to 1, that your {next(iter(asked))} is right>"
     fields["rationale"] = "<your justification, in two to four sentences>"
-    shape = json.dumps(fields, ensure_ascii=False)
     settings = {
         "preamble": preamble,
         "instructions": instructions,
-        "format": f"Reply with one JSON object, with these keys in this order:\n{shape}",
+        "format": _json_format(fields),
         "checks": list(checks),
         "schema": _closed(types | {"confidence": {"type": "number"}, "rationale": {"type": "string"}}),
     }
     return Mode(name=name, settings=settings)
+
+
+def _json_format(fields: Json) -> str:
+    shape = json.dumps(fields, ensure_ascii=False)
+    return f"Reply with one JSON object, with these keys in this order:\n{shape}"
+
+
+def _string_of(values: Sequence[str]) -> Json:
+    return {"type": "string", "enum": list(values)} if values else {"type": "string"}
 
 
 def _closed(properties: Json) -> Json:

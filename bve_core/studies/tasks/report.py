@@ -33,8 +33,10 @@ from bve_core.studies.tasks.trial_blocks import (
     reading_blocks,
     truth_blocks,
     verdict_facts,
+    vote_blocks,
 )
 from bve_core.studies.tasks.twins import twin_condition
+from bve_core.studies.tasks.votes import VOTES
 
 _MOST_COMPARED = 40
 _VIEWS = {
@@ -154,7 +156,15 @@ class TaskReport(StudyReport):
         def reasons() -> list[Block]:
             return [answers_block(db, "", others[:_MOST_COMPARED], trial.run.corpus.labels.names)]
 
-        return [Section("others", "Other answers to this case", reasons)] if others else []
+        votes = trial.detail.get(VOTES)
+        return [
+            *(
+                [Section("votes", f"The {len(votes)} replies", lambda: vote_blocks(db, trial))]
+                if votes
+                else []
+            ),
+            *([Section("others", "Other answers to this case", reasons)] if others else []),
+        ]
 
 
 REPORT = TaskReport()

@@ -1,26 +1,34 @@
 """Any task with a known answer, as the runner sees it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from bve_core.errors import InputError
+from bve_core.modes import PARTS, TEMPLATE, parts_of
 from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Score, Settings
 from bve_core.store.arms import foreign_marks
 from bve_core.studies.tasks.assessment import assess, causes
-from bve_core.studies.tasks.cases import build_corpus, listed_options
-from bve_core.studies.tasks.corpus import own_files, read_own
+from bve_core.studies.tasks.cases import build_corpus, columns_of, kind_of, listed_options
+from bve_core.studies.tasks.corpus import FOR_TEMPLATES, own_files, read_own
+from bve_core.studies.tasks.modes import checked_parts, own_modes, ready_for
 from bve_core.studies.tasks.prompts import (
+    ANSWER_FIRST,
+    ANSWER_LAST,
     FREE,
     OPEN_TASK,
     VERDICT_TASK,
     build_mode,
-    build_request,
     ready_modes,
 )
-from bve_core.studies.tasks.scoring import TAGS, read_trial, score_answer
-from bve_core.studies.tasks.task_file import Task, own_modes
+from bve_core.studies.tasks.requests import CaseTexts, as_template, requests_for
+from bve_core.studies.tasks.scoring import TAGS, ReadTrial, read_trial, score_answer
+from bve_core.studies.tasks.task_file import ColumnNames, Task
 from bve_core.studies.tasks.terms import Terms
-from bve_core.study import NOTHING_ASKED, Ask, AskedRules, Baseline, Pairing, Study, WrittenCase
+from bve_core.studies.tasks.votes import STEP, tally
+from bve_core.study import NOTHING_ASKED, Ask, AskedRules, Baseline, Pairing, Study, WrittenCase, ask_all
+
+_DESIGNED = (("free", "sgr"), ("direct", "cot"), ("cot", ANSWER_FIRST), ("cot", ANSWER_LAST))
 
 
 class TaskStudy(Study):
@@ -54,17 +62,24 @@ class TaskStudy(Study):
         return Mode(name=name, settings=plain.settings | asked)
 
     def pairing(self, first: Mode, second: Mode) -> Pairing | None:
-        # The preamble holds the task and its labels. That of another tool's prompt is not known.
-        if len({mode.settings.get("preamble") for mode in (first, second) if not foreign_marks(mode)}) > 1:
+        # The preamble holds the task and its labels. A template has none, and another tool's is not known.
+        preambles = {mode.settings.get("preamble") for mode in (first, second) if not foreign_marks(mode)}
+        if len(preambles - {None}) > 1:
             return None
-        return "designed" if (first.name, second.name) in (("free", "sgr"), ("direct", "cot")) else "other"
+        return "designed" if (first.name, second.name) in _DESIGNED else "other"
 
     def terms(self, corpus: CorpusInfo) -> Terms:
         return Terms(causes(corpus), TAGS, f"{corpus.labels.risky or 'risky'} verdicts")
 
-    def case_text(self, shown: Json, fields: Json) -> str:
-        options = listed_options(shown)
-        return "\n\n".join(f"{name}:\n{text}" for name, text in (fields | options).items())
+    def texts(self, shown: Json, withheld: Container[str] = ()) -> CaseTexts:
+        fields = {name: text for name, text in shown["input"].items() if name not in withheld}
+        whole = "\n\n".join(f"{name}:\n{text}" for name, text in (fields | listed_options(shown)).items())
+        return CaseTexts(
+            whole, {name: text * (name not in withheld) for name, text in columns_of(shown).items()}
+        )
+
+    def case_template(self, shown: Json) -> str:
+        return "\n\n".join(f"{name}:\n{{{name}}}" for name in shown["input"] | listed_options(shown))
 
     def baselines(self, corpus: CorpusInfo) -> Mapping[str, Baseline]:
         constants = {"label": corpus.labels.names, "choice": "ABCD", "number": "0", "text": ""}
@@ -73,20 +88,45 @@ class TaskStudy(Study):
     def modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
         return own_modes(corpus)
 
+    def ready_modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
+        return () if corpus.meta.get(FOR_TEMPLATES) else ready_for(corpus)
+
+    def editable(self, mode: Mode, shown: Json) -> Json:
+        unset = {
+            key: None for key in PARTS if "input" in shown or key not in ("examples", "example", "shots")
+        }
+        return unset | parts_of(mode) | {TEMPLATE: as_template(mode, self.case_template(shown))}
+
+    def checked(self, corpus: CorpusInfo, shown: Json, parts: Json) -> Json:
+        try:
+            return checked_parts(parts, corpus, shown, self.texts(shown).columns, ColumnNames())
+        except ValueError as error:
+            raise InputError(f"The mode cannot be saved: {error}.") from None
+
+    def most_turns(self, mode: Mode) -> int:
+        return int(mode.settings.get("vote", 1))
+
     def fields(self, shown: Json) -> Json:
         """The parts of a case that can be withheld, by name."""
         return shown["input"]
 
     async def play(self, shown: Json, mode: Mode, settings: Settings, ask: Ask) -> None:
-        withheld = settings.options.get("withhold", ())
-        fields = {name: value for name, value in self.fields(shown).items() if name not in withheld}
-        await ask(build_request(self.case_text(shown, fields), mode))
+        texts = partial(self.texts, withheld=settings.options.get("withhold", ()))
+        await ask_all(ask, requests_for(mode, shown, texts))
 
     def score(
         self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]
     ) -> Score:
-        [exchange] = exchanges
-        read = read_trial(exchange.reply, case.shown, corpus, mode)
+        reads = [read_trial(exchange.reply, case.shown, corpus, mode) for exchange in exchanges]
+        if len(reads) == 1:
+            return self.score_reply(case, corpus, mode, exchanges[0], reads[0])
+        votes = tally(reads, kind_of(case.shown, corpus))
+        score = self.score_reply(case, corpus, mode, exchanges[votes[STEP]], reads[votes[STEP]])
+        return score.model_copy(update={"detail": score.detail | votes})
+
+    def score_reply(
+        self, case: Case, corpus: CorpusInfo, mode: Mode, exchange: Exchange, read: ReadTrial
+    ) -> Score:
         return score_answer(case, corpus, read, assess(read, case, corpus))
 
     def check(self, corpus: Corpus, settings: Settings) -> None:

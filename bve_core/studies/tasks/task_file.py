@@ -4,21 +4,20 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from bve_core.answers import check_rules
 from bve_core.answers.label import MOST_LABELS, find_label
 from bve_core.config import read_toml
 from bve_core.inputs.files import validate
-from bve_core.records import NO_VERDICT, AnswerRules, CorpusInfo, KindName, Labels, Mode
+from bve_core.modes import MOST_SHOTS, MOST_VOTES, PARTS
+from bve_core.records import NO_VERDICT, AnswerRules, CorpusInfo, Effort, Json, KindName, Labels
 from bve_core.studies.tasks.prompts import (
     FREE,
     OPEN_TASK,
+    READY,
     SGR,
     VERDICT_TASK,
-    build_mode,
-    open_mode,
-    ready_modes,
 )
 
 _ANSWER_KEYS = ("checks", "verdict", "mechanism", "confidence", "rationale")
@@ -47,6 +46,11 @@ def _questions(value: Any) -> Any:
     return {(f"check_{n}" if len(text.split()) > 3 else text): text for n, text in enumerate(texts, start=1)}
 
 
+def _effort(value: Any) -> Any:
+    word = str(value).strip().lower()
+    return "off" if word in ("false", "none") else word
+
+
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[str, StringConstraints(min_length=1), BeforeValidator(_as_text)]
 Names = Annotated[list[Name], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -67,14 +71,38 @@ class ColumnNames(_Section):
 
 
 class ModeWording(_Section):
+    base: Name | None = None
     instructions: Text = ""
     checks: Annotated[dict[Name, Text], BeforeValidator(_questions)] = {}
+    system: str | None = None
+    template: str | None = None
+    examples: Name | None = None
+    example: str | None = None
+    shots: int | None = Field(default=None, ge=0, le=MOST_SHOTS)
+    effort: Annotated[Effort, BeforeValidator(_effort)] | None = None
+    params: Json = {}
+    vote: int | None = Field(default=None, ge=1, le=MOST_VOTES)
 
     @model_validator(mode="after")
-    def _checks_have_own_names(self) -> Self:
+    def _is_one_prompt(self) -> Self:
         if taken := [name for name in self.checks if name.casefold() in _ANSWER_KEYS]:
             raise ValueError(f"a check cannot be named {taken[0]!r}, which is a key of the answer")
+        if self.template is not None and (self.instructions or self.checks or self.base):
+            raise ValueError("a template is the whole prompt, so it takes no instructions, checks or base")
+        if self.base and (self.base not in READY or self.checks):
+            raise ValueError(f"`base` is one of {', '.join(READY)}, and takes no checks")
         return self
+
+    @property
+    def parts(self) -> Json:
+        return self.model_dump(include=set(PARTS), exclude_defaults=True)
+
+    def stored(self, name: str) -> Json:
+        """`[modes.cot]` with nothing but a `vote`, say, is the ready mode with that."""
+        is_ready = name in READY and self.parts and not (self.instructions or self.checks or self.template)
+        if base := self.base or (name if is_ready else None):
+            return {"base": base, "instructions": self.instructions}
+        return {"instructions": self.instructions or (SGR if self.checks else FREE), "checks": self.checks}
 
 
 class Task(_Section):
@@ -104,10 +132,7 @@ class Task(_Section):
                 f"`labels` and `risky` are for label answers, and these are of the kind {rules.kind}"
             )
         general = {"free": ModeWording(), "sgr": ModeWording(checks=_GENERAL_CHECKS)} if is_label else {}
-        wording = {
-            name: {"instructions": mode.instructions or (SGR if mode.checks else FREE), "checks": mode.checks}
-            for name, mode in (self.modes or general).items()
-        }
+        wording = {name: mode.stored(name) for name, mode in (self.modes or general).items()}
         task = self.task if self.task is not None else VERDICT_TASK if is_label else OPEN_TASK
         labels = self._labels(tuple(label_names)) if is_label else Labels()
         return CorpusInfo(
@@ -131,11 +156,3 @@ class Task(_Section):
 
 def read_task(path: Path) -> Task:
     return validate(Task, read_toml(path), path) if path.exists() else Task()
-
-
-def own_modes(corpus: CorpusInfo) -> list[Mode]:
-    task, kind, declared = corpus.meta["task"], corpus.answers.kind, corpus.meta["modes"].items()
-    if kind == "label":
-        return [build_mode(name, task, corpus.labels, m["instructions"], m["checks"]) for name, m in declared]
-    modes = [open_mode(name, task, kind, mode["instructions"], mode["checks"]) for name, mode in declared]
-    return modes or ready_modes(task, kind)

@@ -1,8 +1,9 @@
 """A task's trial: its reasoning beside its verdict, the truth, and the other answers to its case."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from bve_core.analysis.trials import TrialDetail, details, trial_id
+from bve_core.analysis.trials import TrialDetail, attempts, details, trial_id
 from bve_core.answers.replies import split_thinking
 from bve_core.providers import is_rule
 from bve_core.records import Json
@@ -15,6 +16,7 @@ from bve_core.store.database import Database
 from bve_core.studies.tasks.mismatches import flag_blocks
 from bve_core.studies.tasks.scoring import read_trial
 from bve_core.studies.tasks.terms import terms_of
+from bve_core.studies.tasks.votes import VOTES
 
 _AROUND, _LONGEST_BESIDE = 24, 1000
 
@@ -28,6 +30,8 @@ def verdict_facts(trial: TrialDetail) -> Facts:
         ),
         "Outcome": outcome(row),
     }
+    if votes := trial.detail.get(VOTES):
+        facts["Vote"] = _vote_count(votes)
     if grader := trial.detail.get("graded_by"):
         facts["Graded by"] = grader
         if theirs := trial.detail["tool_answer"]:
@@ -65,6 +69,19 @@ def answer_span(trial: TrialDetail) -> tuple[int, int] | None:
         return None
     answer = read_trial(trial.reply, trial.shown, trial.run.corpus, trial.mode).answer
     return answer.span if answer.verdict == trial.detail.get("own_verdict", trial.row["verdict"]) else None
+
+
+def vote_blocks(db: Database, trial: TrialDetail) -> list[Block]:
+    replies = {attempt.call["step"]: attempt.reply for attempt in attempts(db, trial) if attempt.reply}
+    labels, rows = trial.run.corpus.labels.names, []
+    for step, vote in enumerate(trial.detail[VOTES]):
+        said = chip(vote["verdict"], labels) if vote["verdict"] else f"no vote: {vote['status']}"
+        private, visible = split_thinking(replies[step]) if step in replies else (None, "")
+        rows.append((str(step + 1), said, Prose(visible.strip()), Prose(private or "")))
+    frame = cells(["Reply", "Answer", "Text", "Thinking"], rows)
+    if not any(row[3] for row in rows):
+        del frame["Thinking"]
+    return [Table("votes", "", frame, style="bare")]
 
 
 def captioned(caption: str, text: str) -> Group:
@@ -108,6 +125,12 @@ def answers_block(db: Database, title: str, answers: Sequence[Json], labels: Seq
     if all(row["confidence"] is None for row in answers):
         del frame["Confidence"]
     return Group([Table("answers", "", frame, style="bare")], title)
+
+
+def _vote_count(votes: Sequence[Json]) -> str:
+    counts = Counter(vote["with"] for vote in votes if vote["with"] is not None)
+    most, second, *_ = [*sorted(counts.values(), reverse=True), 0, 0]
+    return f"{most} of {len(votes)}" + ", a tie that goes to the earliest" * (0 < most == second)
 
 
 def _reply(trial: TrialDetail, quotes: Sequence[str]) -> list[Block]:

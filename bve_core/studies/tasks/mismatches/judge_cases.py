@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.trials import STRONGEST_FIRST, trial_id
+from bve_core.analysis.trials import SCORED_REPLY, STRONGEST_FIRST, trial_id
 from bve_core.answers.sentences import sentence_start
 from bve_core.mismatch.masking import rationale_to_read
-from bve_core.records import SUBJECT, Case, Json, Reply, Run
+from bve_core.records import Case, Json, Reply, Run
 from bve_core.registry import OPINIONS
 from bve_core.runner.judging import opinion_cases
 from bve_core.store.database import Database
@@ -25,18 +25,20 @@ def cases_to_judge(db: Database, filters: Filters, judge: str, limit: int | None
     where, parameters = filters.where()
     rows = db.rows(
         f"""WITH chosen AS (
-                SELECT run_id, trial, arm, case_id, case_hash, flag_strength FROM trials
+                SELECT run_id, trial, arm, case_id, case_hash, flag_strength, score_line FROM trials
                 WHERE {where} AND {HAS_REASONING} ORDER BY {STRONGEST_FIRST} LIMIT ?
             )
             SELECT run_id, trial, position, shown, reply FROM chosen JOIN cases USING (case_hash, case_id)
             JOIN (SELECT run_id, arm, min(position) AS position FROM run_arms GROUP BY ALL)
                 USING (run_id, arm)
             JOIN (
-                SELECT run_id, trial, arg_max(reply, line) AS reply
-                FROM calls SEMI JOIN chosen USING (run_id, trial) WHERE role = ? GROUP BY ALL
+                SELECT run_id, trial, {SCORED_REPLY} AS reply FROM calls JOIN (
+                    SELECT run_id, trial, detail FROM chosen JOIN scores USING (run_id, trial)
+                    WHERE line = score_line
+                ) USING (run_id, trial) GROUP BY ALL
             ) USING (run_id, trial)
             ORDER BY {STRONGEST_FIRST}""",
-        [*parameters, limit, SUBJECT],
+        [*parameters, limit],
     )
     before = db.rows(
         f"""SELECT case_id FROM trials SEMI JOIN standing_runs USING (run_id)
