@@ -86,8 +86,8 @@ class WrittenCase(NamedTuple):
     explanation: str = ""
     graded: bool = False
     """Another tool grades its answers, so it needs no usable expected answer."""
-    named: Mapping[str, str] = {}
-    """Columns that are no input, but that a template names."""
+    named: tuple[tuple[str, str], ...] = ()
+    """Columns that are no input, but that a template names, each with its cell."""
 
 
 class Procedure(ABC):

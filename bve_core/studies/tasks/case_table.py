@@ -45,8 +45,10 @@ def written_cases(
             f"{path}, line {line}",
             inputs={name: row[name] for name in columns.inputs},
             graded=False,
-            named={name: row[name] for name in plain}
-            | (_listed(_options_cell(row, named_options)) if named_options else {}),
+            named=(
+                *((name, row[name]) for name in plain),
+                *_listed(_options_cell(row, named_options)).items(),
+            ),
             **{"id": numbered_id(number), "options": _options_cell(row, options)}
             | {role: row[name].strip() for role, name in columns.roles.items()},
         )
@@ -60,6 +62,8 @@ def _options_cell(row: dict[str, str], options: Sequence[str]) -> str:
 
 
 def _listed(cell: str) -> dict[str, str]:
+    if not cell:
+        return {}
     with suppress(ValueError):
         return listed_options({OPTIONS: lettered(cell)})
     return {OPTIONS: cell}
