@@ -53,6 +53,8 @@ class ImportedAnswer(NamedTuple):
     prompt: Request | None = None
     row: int | None = None
     """Its place in `OwnCases.cases`, which then says more than `case_id`."""
+    cost: float | None = None
+    """Dollars, as the other tool reckoned them."""
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.where}: {problem}")

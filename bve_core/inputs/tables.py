@@ -115,7 +115,7 @@ def read_table(
     strays: list[int] | None = None,
 ) -> Table:
     """`wanted` says in words what `is_header` looks for."""
-    with open_bytes(path, limit_mb) as outer, _unzipped(outer, path, limit_mb) as (file, name):
+    with open_bytes(path, limit_mb) as outer, unzipped(outer, path, limit_mb) as (file, name):
         suffix = name.suffix.lower()
         if suffix in _OTHER_FORMATS:
             problem = f"cannot read {suffix} files; save the table as .csv, .xlsx or .jsonl"
@@ -140,7 +140,7 @@ def _opens_as_json(file: IO[bytes], path: Path) -> bool:
 
 
 @contextmanager
-def _unzipped(file: IO[bytes], path: Path, limit_mb: int) -> Iterator[tuple[IO[bytes], Path]]:
+def unzipped(file: IO[bytes], path: Path, limit_mb: int) -> Iterator[tuple[IO[bytes], Path]]:
     """The one table in a zip, with its name for messages. Any other file is itself."""
     if path.suffix.lower() != ".zip":
         yield file, path

@@ -136,6 +136,7 @@ def _answers(run: Run, answers: Placer, trials: Mapping[int, int], state: RunSta
             reply=answer.reply,
             error=None if answer.reply else answer.failure,
             latency=answer.latency,
+            cost=answer.cost,
         )
         yield Line(call=call)
         if score := _score(run, placed):
