@@ -234,6 +234,8 @@ class Grade(Record):
     """What the tool extracted from the reply, where it records that."""
     judged: bool = False
     """By a model, assertions or code, and not by equality with the expected answer."""
+    erred: bool = False
+    """The tool met an error, and counts that as wrong."""
     expected: str | None = None
     """That of the case when the grade was imported."""
 

@@ -19,7 +19,9 @@ TESTS = Path(__file__).parent
 BLOCK = re.compile(r"^```(\w+)(?: title=\"(\S+)\")?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["start-outputs", "start-cases", "own-task", "python", "importing"])
+@pytest.mark.parametrize(
+    "page", ["start-outputs", "start-cases", "own-task", "python", "importing", "other-tools"]
+)
 def test_examples_run(page, tmp_path, monkeypatch, bve, server):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "test-key")
@@ -28,6 +30,9 @@ def test_examples_run(page, tmp_path, monkeypatch, bve, server):
     write_corpus(tmp_path / "ab-cases", ["ship", "no_ship"])
     shutil.copy(TESTS / "fixtures" / "inspect" / "reviews_match.eval", "plain.eval")
     shutil.copy(TESTS / "fixtures" / "inspect" / "reviews_includes.eval", "reasoned.eval")
+    shutil.copytree(TESTS / "fixtures" / "lm_eval" / "shots", "mmlu-run")
+    shutil.copytree(TESTS / "fixtures" / "lm_eval" / "chat", "gsm8k-run")
+    shutil.copy(TESTS / "fixtures" / "promptfoo" / "grid.json", "out.json")
     namespace = {}
     for language, title, code in BLOCK.findall((TESTS.parent / "docs" / f"{page}.md").read_text()):
         if title:

@@ -254,7 +254,9 @@ def unreadable_replies(db: Database, filters: Filters, limit: int) -> list[Json]
     """The `case_id`, `status` and `text` of some, with the statuses taking turns."""
     where, parameters = filters.where()
     return db.rows(
-        f"""SELECT case_id, status, coalesce(arg_max(reply, line) ->> 'text', '') AS text FROM (
+        f"""SELECT case_id, status,
+                coalesce(arg_max(reply, line) ->> 'text', arg_max(reply, line) ->> 'stop_details', '') AS text
+            FROM (
                 SELECT run_id, trial, case_id, status FROM trials
                 WHERE {where} AND status IN ('malformed', 'truncated')
                 ORDER BY row_number() OVER (PARTITION BY status ORDER BY run_id, trial), status LIMIT ?

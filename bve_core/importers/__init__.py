@@ -4,10 +4,15 @@ from pathlib import Path
 
 from bve_core.importers.base import Importer, Told
 from bve_core.importers.inspect.samples import InspectLog
+from bve_core.importers.lm_eval.answers import LmEvalLog
+from bve_core.importers.promptfoo.answers import PromptfooOutput
 from bve_core.importers.table.answers import AnswerTable
 
-_IMPORTERS: tuple[type[Importer], ...] = (InspectLog, AnswerTable)
+_IMPORTERS: tuple[type[Importer], ...] = (LmEvalLog, PromptfooOutput, InspectLog, AnswerTable)
+# The files of the first two are also tables, to someone who names their columns.
+_WITH_COLUMNS = _IMPORTERS[2:]
 
 
 def open_file(path: Path, told: Told) -> Importer:
-    return next(importer for importer in _IMPORTERS if importer.recognises(path))(path, told)
+    importers = _WITH_COLUMNS if told.columns else _IMPORTERS
+    return next(importer for importer in importers if importer.recognises(path))(path, told)

@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 _ASKED = "add"
 _WHAT_IS_TAKEN = (
     "A table with one answer to a row needs the question, the expected answer and the model's reply, in "
-    "columns such as question, target and output. It can be CSV, TSV, xlsx or JSON, also zipped. An Inspect "
-    "AI log will do too, and so will a journal from a colleague's results/runs. If the file lacks something, "
-    "you are asked for it. For a file past the limit, use bve import."
+    "columns such as question, target and output. It can be CSV, TSV, xlsx or JSON, also zipped. A log of "
+    "Inspect AI, lm-evaluation-harness or promptfoo will do too, and so will a journal from a colleague's "
+    "results/runs. If the file lacks something, you are asked for it. For a file past the limit, use bve "
+    "import."
 )
 
 

@@ -16,7 +16,7 @@ def applies(grade: Grade, case: Case) -> bool:
 def as_graded(own: Score, grade: Grade, case: Case, corpus: CorpusInfo) -> Score:
     """A right trial is always `answered`, since every other status counts as wrong in a comparison."""
     is_open_ended = grade.judged or case.expected is None
-    unfinished = own.status in ("truncated", "refused") and not grade.right
+    unfinished = (grade.erred or own.status in ("truncated", "refused")) and not grade.right
     verdict = None if unfinished else _verdict(own, grade, case, corpus, is_open_ended=is_open_ended)
     # A judge accepts other words than the expected ones, so only its rejections can be doubted.
     differs = own.correct != grade.right and not (is_open_ended and grade.right)
