@@ -258,6 +258,10 @@ class Reply(Record):
     from_fields: bool = False
     """The text was assembled from an imported line's fields; the raw reply is not known."""
     grade: Grade | None = None
+    letters: dict[str, str] = {}
+    """Where the options were asked in another order than the case's: the case's letter for each."""
+    origin: str | None = None
+    """Another tool's id of this trial. It tells a second run that said the same from one imported twice."""
 
 
 class Exchange(Record):

@@ -1,8 +1,8 @@
 """Reading a reply: whether it answers, with what, and where."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from bve_core.answers.corrections import corrected, correction
 from bve_core.answers.fields import Answer, json_answer, prose_answer
@@ -24,6 +24,8 @@ class ReadReply:
     status: Status
     thinking: str | None
     answer: Answer
+    letters: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    """Those of `Reply.letters`. The answer is in the reply's own."""
 
 
 def read_reply(

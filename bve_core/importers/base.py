@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 
 from bve_core.errors import InputError
-from bve_core.records import Corpus, Json, Mode, Reply, Request
+from bve_core.records import Corpus, Json, KindName, Mode, Reply, Request
 from bve_core.store.arms import foreign_marks
 from bve_core.study import WrittenCase
 
@@ -73,6 +73,19 @@ class OwnCases(NamedTuple):
     """One for each row. Rows that say the same share one object, and an id is empty where there is none."""
     rounds: Mapping[tuple[str, str, int], Sequence[int]]
     """The rows of each model, mode and repeat, in order."""
+    kind: KindName | None = None
+    """Where the file settles it."""
+
+
+class Way(NamedTuple):
+    """The one way of asking that a whole file holds."""
+
+    corpus: str
+    model: str
+    mode: str
+    asked: Json
+    particulars: str
+    """A few words that may tell it from another way of the same name."""
 
 
 class Importer(ABC):
@@ -80,6 +93,8 @@ class Importer(ABC):
 
     origin: str | None = None
     """How the answers were obtained, where the file says."""
+    way: Way | None = None
+    """Its mode may be renamed before the cases and answers are read."""
     has_prompts = False
     remarks: Sequence[str] = ()
     """How the file was understood, for the user to check."""

@@ -12,7 +12,7 @@ from bve_core.importers import open_file
 from bve_core.importers.base import Importer, OwnCases, Told
 from bve_core.importers.table.roles import parse_map
 from bve_core.intake.imported_run import Imported, Provenance, mend, store_new
-from bve_core.intake.naming import corpus_name
+from bve_core.intake.naming import corpus_name, name_mode
 from bve_core.intake.overlap import Decision, Overlap, compare_with_earlier, survey
 from bve_core.intake.own_cases import RowCases, find_in_table, overlapped, pair_with_stored
 from bve_core.intake.placing import Placer
@@ -115,6 +115,16 @@ def import_opened(
 
 
 def _cases(importer: Importer, results: Results, options: ImportOptions, observer: Observer) -> RowCases:
+    named = None
+    if options.cases is not None:
+        named = load_cases(options.study, options.cases, options.settings, asked=options.rules)
+    if (way := importer.way) and options.mode is None:
+        corpus_given = options.corpus or (named.info.name if named else way.corpus)
+        importer.way = way._replace(mode=name_mode(way._replace(corpus=corpus_given), results, options.study))
+        if importer.way.mode != way.mode:
+            observer.on_news(
+                f"The stored mode {way.mode} was asked otherwise, so this is {importer.way.mode}."
+            )
     own, study = importer.cases(), get_study(options.study)
     if own and options.cases is None:
         placed = own._replace(file=str(options.known_as or own.file))
@@ -135,10 +145,10 @@ def _cases(importer: Importer, results: Results, options: ImportOptions, observe
         rules = (
             _rules(options.rules, own, latest[-1].run.corpus, keep_kind=bool(kept))
             if latest
-            else options.rules
+            else options.rules._replace(kind=options.rules.kind or own.kind)
         )
         return pair_with_stored(own, study, rules, kept, observer.on_warning)._replace(corrected=corrected)
-    corpus = load_cases(options.study, options.cases, options.settings, asked=options.rules)
+    corpus = named or load_cases(options.study, None, options.settings, asked=options.rules)
     if options.corpus:
         corpus = corpus.model_copy(update={"info": corpus.info.model_copy(update={"name": options.corpus})})
     return find_in_table(own, corpus, study, observer.on_warning) if own else RowCases(corpus, ())
@@ -169,7 +179,7 @@ def _rules(asked: AskedRules, own: OwnCases, stored: CorpusInfo, *, keep_kind: b
         expected = [case.expected for case in own.cases]
         if not all(find_label(cell, stored.labels.names) for cell in set(expected)):
             keep_kind = infer_kind(expected, [{}] * len(expected)) != "number"
-    kind = asked.kind or implied or (rules.kind if keep_kind else None)
+    kind = asked.kind or implied or (rules.kind if keep_kind else own.kind)
     tolerance = rules.tolerance if asked.tolerance is None and kind in ("number", None) else asked.tolerance
     return AskedRules(kind, tolerance, rules.extract if asked.extract is None else asked.extract)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff]+|\S")
 # Formulas are told apart by the order of their few symbols, and paraphrases keep only single words.
 _PHRASE_LENGTHS = (1, 3)
-_SAMPLE = 200
+_SAMPLE, _LONGEST_CUE = 200, 20
 _ALIKE, _UNRELATED = 0.5, 0.25
 
 
@@ -37,7 +37,8 @@ class Guess(NamedTuple):
                 yield len(a & b) / min(len(a), len(b))
 
     def is_alike(self) -> bool:
-        return any(share > _ALIKE if self.others else share == 1 for share in self.shares())
+        shares = (share > _ALIKE if self.others else share == 1 for share in self.shares())
+        return any(shares) or self._ends_alike()
 
     def is_unrelated(self) -> bool:
         judged = False
@@ -45,7 +46,14 @@ class Guess(NamedTuple):
             if share >= _UNRELATED:
                 return False
             judged = True
-        return judged
+        return judged and not self._ends_alike()
+
+    def _ends_alike(self) -> bool:
+        """Examples before a question can hold every word of it, so that none is particular to it."""
+        shorter, longer = sorted((self.mine, self.theirs), key=len)
+        before, found, after = longer.rpartition(shorter)
+        stands_apart = before[-1:].isspace() and after[:1] in ("", "\n") and len(after) <= _LONGEST_CUE
+        return bool(found) and stands_apart and not any(shorter in other for other in self.others)
 
 
 def are_reworded(guesses: Sequence[Guess]) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bve_core.answers.options import lettered
 from bve_core.importers.base import DESCRIPTION
 from bve_core.importers.table.cells import whole
+from bve_core.importers.table.few_shot import last_question
 from bve_core.inputs.ids import numbered_id
 from bve_core.intake.likeness import Guess, are_reworded
 from bve_core.records import Case
@@ -25,6 +26,7 @@ class Clues(NamedTuple):
     question: int | None
     """A hash."""
     text: str
+    """Without solved examples, among which a question's own words would not stand out."""
 
 
 def written_clues(case: WrittenCase) -> Clues:
@@ -46,8 +48,8 @@ def _clues(case_id: str, inputs: Mapping[str, str], options: str | Mapping[str, 
     if options and isinstance(options, str):
         with suppress(ValueError):
             options = lettered(options)
-    texts += options.values() if isinstance(options, Mapping) else filter(None, [options])
-    return Clues(case_id, hash(tuple(texts)), "\n".join(texts))
+    texts += sorted(options.values()) if isinstance(options, Mapping) else filter(None, [options])
+    return Clues(case_id, hash(tuple(texts)), "\n".join(map(last_question, texts)))
 
 
 class KnownCases:

@@ -132,7 +132,8 @@ def _digest(reply: Reply | None, latency: float | None) -> bytes | None:
     """A latency tells a second run that said the same from the first one imported again."""
     if reply is None:
         return None
-    said = f"{latency and round(latency, 3)} {reply.finish} {reply.grade and reply.grade.right} {reply.text}"
+    right = reply.grade and reply.grade.right
+    said = f"{latency and round(latency, 3)} {reply.finish} {right} {reply.origin} {reply.text}"
     return blake2b(said.encode(), digest_size=8).digest()
 
 

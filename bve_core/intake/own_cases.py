@@ -5,11 +5,11 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bve_core.answers.label import find_label, usual_spellings
-from bve_core.answers.options import options_of
 from bve_core.errors import InputError
 from bve_core.importers.base import OwnCases
 from bve_core.intake.agreement import Pair, check_agreement, differing_ids
 from bve_core.intake.matching import NO_QUESTION, Clues, KnownCases, stored_clues, written_clues
+from bve_core.intake.shuffles import align, is_shuffled
 from bve_core.records import Case, Corpus, CorpusInfo
 from bve_core.store.earlier import EarlierRun
 from bve_core.study import AskedRules, Study, WrittenCase
@@ -29,6 +29,8 @@ class RowCases(NamedTuple):
     """By row, the file's own words for a question that its case words otherwise."""
     corrected: Container[tuple[str, int]] = ()
     """The runs and arms that --replace found these cases in, whatever ids they had there."""
+    letters: Mapping[int, dict[str, str]] = {}
+    """By row, where it has its case's options in another order."""
 
 
 def overlapped(own: OwnCases, earlier: Sequence[EarlierRun]) -> set[tuple[str, int]]:
@@ -67,6 +69,8 @@ def pair_with_stored(
             raise
         hint = f"The corpus {own.corpus!r} is already stored, with {asked.kind} answers."
         raise InputError(f"{error}. {hint} If this is another, name it with --corpus.") from None
+    has_options = info.answers.kind == "choice" or any(case.options for case in own.cases)
+    letters = align(of_row, (case for run in alike for case in run.cases())) if has_options else {}
     as_written = list(of_row) if info.answers.kind == "choice" else of_row
     versions, seen_ids = _adopt(of_row, alike)
     shuffled = []
@@ -78,10 +82,10 @@ def pair_with_stored(
         check_agreement(pairs, own.file, _ADVICE)
         differing += (pair for pair in pairs if not pair.agrees)
         for row in rows:
-            if ids[row] in seen_ids and not same_question[row]:
+            if ids[row] in seen_ids and (row in letters or not same_question[row]):
                 reworded[row] = "\n\n".join([*own.cases[row].inputs.values(), own.cases[row].options]).strip()
             of_row[row] = versions.setdefault(_version(of_row[row]), of_row[row])
-            if _is_shuffled(as_written[row], of_row[row]):
+            if is_shuffled(as_written[row], of_row[row]):
                 of_row[row] = as_written[row]
                 shuffled.append(Pair(of_row[row], agrees=False, same_question=True))
             seen_ids.add(ids[row])
@@ -92,11 +96,10 @@ def pair_with_stored(
         )
     if shuffled:
         warn(
-            "These cases had their options in another order before, and are not paired: "
-            f"{differing_ids(shuffled)}."
+            f"These cases had options in another order before, and not the same right one, so are not paired: {differing_ids(shuffled)}."
         )
     cases = (*versions.values(), *(pair.case for pair in shuffled))
-    return RowCases(Corpus(info=info, cases=cases), of_row, reworded)
+    return RowCases(Corpus(info=info, cases=cases), of_row, reworded, letters=letters)
 
 
 def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> RowCases:
@@ -120,10 +123,12 @@ def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> Ro
                     f"{own.cases[row].where}: the corpus {corpus.info.name!r} has no case {which}"
                 )
             found[row] = cases[case_id]
-    of_row = [found[row] for row in range(len(own.cases))]
+    of_row, letters = [found[row] for row in range(len(own.cases))], {}
     if all(case.expected for case in own.cases) and "input" in corpus.cases[0].shown:
         asking = own._replace(cases=list(map(_with_question_of, of_row, own.cases)))
         _, written = _as_cases(asking, [c.id for c in of_row], study, AskedRules.of(corpus.info), corpus.info)
+        if corpus.info.answers.kind == "choice":
+            letters = align(written, corpus.cases)
         pairs = [
             Pair(
                 case, case.expected == mine.expected, known.has_question(case.id, written_clues(row).question)
@@ -131,7 +136,7 @@ def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> Ro
             for case, mine, row in zip(of_row, written, own.cases, strict=True)
         ]
         if moved := next(
-            (mine for mine, case in zip(written, of_row, strict=True) if _is_shuffled(mine, case)), None
+            (mine for mine, case in zip(written, of_row, strict=True) if is_shuffled(mine, case)), None
         ):
             raise InputError.at(
                 own.file, None, f"the options of {moved.id} are in another order than in --cases"
@@ -145,21 +150,12 @@ def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> Ro
         check_agreement(pairs, own.file, "Check --cases, or leave the column out with --map expected=.")
         if ids := differing_ids(pairs):
             warn(f"The file expects other answers than --cases, whose own are used: {ids}.")
-    return RowCases(corpus, of_row)
+    return RowCases(corpus, of_row, letters=letters)
 
 
 def _version(case: Case) -> _Version:
     accepted = case.truth.get("accepted")
     return case.id, "\n".join(sorted(accepted)) if accepted else case.expected
-
-
-def _is_shuffled(own: Case, stored: Case) -> bool:
-    """Its right option's text has another letter in the stored case, so letters do not carry over."""
-    if own is stored or not own.expected:
-        return False
-    mine, theirs = (options_of(case.shown) for case in (own, stored))
-    right = mine.get(own.expected)
-    return right in theirs.values() and theirs.get(own.expected) != right
 
 
 def _adopt(of_row: list[Case], earlier: Sequence[EarlierRun]) -> tuple[dict[_Version, Case], set[str]]:

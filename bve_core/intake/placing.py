@@ -33,6 +33,7 @@ class Placer:
         self.settings, self._importer = settings, importer
         self._named = named_modes(self.corpus.info, results)
         self._available = available_modes(self.corpus.info, results)
+        self._letters = cases.letters
         self._study, self._redact = study_for(self.corpus.info), Redactor()
         self._cases: dict[str, Case] = {}
         self._ids = KnownCases()
@@ -55,7 +56,7 @@ class Placer:
                 self._arms[key] = Arm(model=storable(answer.model), mode=mode, prompt_recorded=recorded)
             if answer.reply:
                 cleaned = answer._replace(
-                    reply=clean_reply(_graded_against(answer.reply, case), self._redact)
+                    reply=clean_reply(self._against(answer.reply, case, answer.row), self._redact)
                 )
             else:
                 cleaned = answer._replace(failure=storable(self._redact(answer.failure)))
@@ -101,8 +102,10 @@ class Placer:
             self._foreign_modes[name] = self._study.foreign_mode(self.corpus.info, name, asked)
         return self._foreign_modes[name]
 
-
-def _graded_against(reply: Reply, case: Case) -> Reply:
-    if reply.grade is None:
-        return reply
-    return reply.model_copy(update={"grade": reply.grade.model_copy(update={"expected": case.expected})})
+    def _against(self, reply: Reply, case: Case, row: int | None) -> Reply:
+        changes: Json = {}
+        if reply.grade:
+            changes["grade"] = reply.grade.model_copy(update={"expected": case.expected})
+        if row is not None and row in self._letters:
+            changes["letters"] = self._letters[row]
+        return reply.model_copy(update=changes) if changes else reply

@@ -3,16 +3,17 @@
 import struct
 import zipfile
 import zlib
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
 from bve_core.errors import InputError
 from bve_core.importers.base import LIMIT_MB, Tokens
 from bve_core.inputs.files import MEGABYTE, open_bytes, parse_json, read_json, validate
 from bve_core.inputs.json_rows import outline
-from bve_core.records import Json
+from bve_core.records import Json, content_hash
 
 _UNPACKED_LIMIT_MB = 2_000
 _ZSTANDARD = 93
@@ -28,10 +29,30 @@ class Content(_Part):
     reasoning: str = ""
     summary: str | None = None
     redacted: bool = False
+    media: str = Field(default="", validation_alias=AliasChoices("image", "audio", "video", "document"))
+
+    @field_validator("media")
+    @classmethod
+    def _digest(cls, media: str) -> str:
+        return content_hash(media)[:8]
+
+    @property
+    def readable(self) -> str:
+        """Of reasoning. Where it is redacted, `reasoning` holds a signature."""
+        return ("" if self.redacted else self.reasoning.strip()) or self.summary or ""
+
+
+class ToolUse(_Part):
+    id: str = ""
+    function: str = ""
+    arguments: Json = {}
 
 
 class ChatMessage(_Part):
+    role: Literal["system", "user", "assistant", "tool"] = "user"
+    source: str | None = None
     content: str | list[Content] = ""
+    tool_calls: list[ToolUse] | None = None
 
     @property
     def text(self) -> str:
@@ -40,16 +61,15 @@ class ChatMessage(_Part):
         return "\n".join(part.text for part in self.content if part.type == "text")
 
     @property
+    def shown(self) -> str:
+        """With a mark for each picture, or one question about many would pass for copies of a case."""
+        parts = [] if isinstance(self.content, str) else self.content
+        marks = [f"[{part.type} {part.media}]" for part in parts if part.media]
+        return "\n".join(filter(None, [self.text, *marks]))
+
+    @property
     def thoughts(self) -> list[Content]:
         return [] if isinstance(self.content, str) else [p for p in self.content if p.type == "reasoning"]
-
-    @property
-    def full_thinking(self) -> str:
-        return "\n".join(part.reasoning for part in self.thoughts if part.reasoning and not part.redacted)
-
-    @property
-    def thinking(self) -> str | None:
-        return self.full_thinking or "\n".join(part.summary for part in self.thoughts if part.summary) or None
 
 
 class Choice(_Part):
@@ -68,9 +88,24 @@ class Output(_Part):
     choices: list[Choice] = []
     usage: ModelUsage | None = None
     time: float | None = Field(default=None, allow_inf_nan=False)
+    completion: str = ""
+
+    @property
+    def text(self) -> str:
+        """What a scorer reads. An agent's submitted answer is only in the completion."""
+        return self.completion or (self.choices[0].message.text if self.choices else "")
 
 
-class Grade(_Part):
+class ModelEvent(_Part):
+    model: str = ""
+    output: Output = Output()
+
+
+class Limit(_Part):
+    type: str = "sample"
+
+
+class Score(_Part):
     value: Any = None
     answer: str | None = None
 
@@ -87,14 +122,40 @@ class Sample(_Part):
     choices: list[str] | None = None
     target: str | list[str] = ""
     output: Output = Output()
-    scores: dict[str, Grade] | None = None
+    scores: dict[str, Score] | None = None
     metadata: Json | None = None
     error: Failure | None = None
+    limit: Limit | None = None
+    messages: list[ChatMessage] = []
+    events: list[ModelEvent] = []
+
+    @field_validator("events", mode="before")
+    @classmethod
+    def _calls_before_scoring(cls, events: Any) -> list[Json]:
+        """A grader may be the same model, and its tokens are not the answer's."""
+        records = (event for event in events if isinstance(event, dict)) if isinstance(events, list) else ()
+        solving = takewhile(lambda event: event.get("type") not in ("scorers", "scorer"), records)
+        return [event for event in solving if event.get("event") == "model"]
+
+    @property
+    def turns(self) -> list[ChatMessage]:
+        """Those of its input."""
+        return [ChatMessage(content=self.input)] if isinstance(self.input, str) else self.input
 
 
-class Scorer(_Part):
-    name: str
-    options: Json | None = None
+class Metric(_Part):
+    value: float | None = None
+
+
+class Result(_Part):
+    name: str = ""
+    scorer: str = ""
+    reducer: str | None = None
+    metrics: dict[str, Metric] = {}
+
+
+class Results(_Part):
+    scores: list[Result] = []
 
 
 class Dataset(_Part):
@@ -106,9 +167,9 @@ class Spec(_Part):
     model: str
     run_id: str = ""
     task_args: Json = {}
+    task_args_passed: Json | None = None
     dataset: Dataset = Dataset()
     model_generate_config: Json = {}
-    scorers: list[Scorer] | None = None
 
 
 class Plan(_Part):
@@ -120,6 +181,7 @@ class Log(_Part):
     status: str = "started"
     eval: Spec
     plan: Plan = Plan()
+    results: Results | None = None
     samples: list[Sample] | None = None
 
 

@@ -1,217 +1,173 @@
-"""An Inspect AI log of a classification task, as cases and answers."""
+"""An Inspect AI log, as cases and answers."""
 
-import string
-from collections import defaultdict
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
-from bve_core.answers.label import MOST_LABELS, find_label, match_label, usual_spellings
-from bve_core.answers.reading import read_answer
+from bve_core.answers import kind_for
+from bve_core.answers.label import find_label, match_label
+from bve_core.answers.lettering import lettering, relettered
+from bve_core.answers.options import options_of
 from bve_core.errors import InputError
-from bve_core.importers.base import ImportedAnswer, Importer, OwnCases, Told, reply_from_fields
-from bve_core.importers.inspect.grades import ANSWER_LINE, graded_verdict
-from bve_core.importers.inspect.log import Log, ModelUsage, Sample, Scorer, is_inspect_log, read_log
-from bve_core.inputs.ids import natural_order, numbered_id
-from bve_core.inputs.tables import as_input, cell_text
-from bve_core.providers.thinking import form_of
-from bve_core.records import Case, Corpus, Finish, Json, Labels, Reply, Usage, content_hash, storable
+from bve_core.importers.base import ImportedAnswer, Importer, OwnCases, Told, Way
+from bve_core.importers.inspect import replies, scores
+from bve_core.importers.inspect.cases import (
+    Questions,
+    accepted_answers,
+    choices,
+    in_table,
+    right_letters,
+    written_case,
+)
+from bve_core.importers.inspect.log import Log, Sample, is_inspect_log, read_log
+from bve_core.inputs.ids import natural_order
+from bve_core.records import Case, Corpus, CorpusInfo, Grade, Json, KindName, content_hash
 from bve_core.store.arms import INSPECT
-from bve_core.study import WrittenCase
 
-_FINISHES: dict[str, Finish] = {
-    "max_tokens": "truncated",
-    "model_length": "truncated",
-    "content_filter": "refused",
-}
 # How calls were delivered changes no answer, so it makes no other mode.
 _DELIVERY = {"max_connections", "adaptive_connections", "max_retries", "timeout", "attempt_timeout", "batch"}
+_JUDGE = re.compile("graded|grader|judge")
+_LONGEST_ANSWER = 80
+"""Longer targets are rubrics or model solutions."""
 
 
 class InspectLog(Importer):
     recognises = staticmethod(is_inspect_log)
+    has_prompts = True
+    way: Way
 
     def __init__(self, path: Path, told: Told) -> None:
         super().__init__(path, told)
         if told.columns:
             raise InputError.at(path, None, "an Inspect log has no columns; leave out --map")
         self._log = log = read_log(path)
-        self._model, self._mode = told.model or log.eval.model, told.mode or _task_name(log)
-        unfinished = (
-            "" if log.status == "success" else f" Its status is {log.status}, so samples may be missing."
+        if not log.samples:
+            raise InputError.at(path, None, "the log holds no samples; was it written with --no-log-samples?")
+        self._samples = log.samples
+        self._samples.sort(key=lambda sample: (sample.epoch, natural_order(sample.id)))
+        self._distinct = list({sample.id: sample for sample in self._samples}.values())
+        self._questions = Questions(self._distinct)
+        self._column, self.remarks = scores.choose(log, path, told.scorer)
+        target_length = median(len(next(iter(accepted_answers(s)), "")) for s in self._distinct)
+        self._is_judged = bool(_JUDGE.search(str(self._column))) or target_length > _LONGEST_ANSWER
+        task = log.eval.task.rpartition("/")[2]
+        self.way = Way(
+            log.eval.dataset.name or task,
+            told.model or log.eval.model,
+            told.mode or task,
+            _asked(log, self._questions.examples),
+            _particulars(log, self._questions.examples),
         )
-        self.origin = (
-            f"From an Inspect AI log of the task {log.eval.task}, with its scorer's verdicts.{unfinished}"
-        )
+        grades = f", with the grades of its scorer {self._column}" if self._column else ""
+        unfinished = f" Its status is {log.status}, so samples may be missing." * (log.status != "success")
+        self.origin = f"From an Inspect AI log of the task {log.eval.task}{grades}.{unfinished}"
 
     def cases(self) -> OwnCases | None:
-        return None if self.told.cases_named else _cases(self._log, self.path, self._model, self._mode)
+        if self.told.cases_named:
+            return None
+        cases = [
+            written_case(sample, self._questions.inputs(sample), self.path, graded=bool(self._column))
+            for sample in self._distinct
+        ]
+        rounds = {(self.way.model, self.way.mode, 0): range(len(cases))}
+        return OwnCases(str(self.path), self.way.corpus, (), cases, rounds, self._kind())
 
     def answers(self, corpus: Corpus) -> Iterator[ImportedAnswer]:
-        log, own = self._log, not self.told.cases_named
-        return _answers(log, self.path, corpus, self._model, self._mode, has_own_cases=own)
-
-
-def _cases(log: Log, path: Path, model: str, mode: str) -> OwnCases:
-    """The cases that the log itself holds. Its targets are the labels."""
-    samples = {sample.id: sample for sample in _samples(log, path)}.values()
-    targets = usual_spellings(_target(sample, path) for sample in samples)
-    letters = {letter for sample in samples for letter in _choices(sample)}
-    names = letters if set(targets.values()) <= letters else set(targets.values())
-    if not 2 <= len(names) <= MOST_LABELS:
-        problem = f"is not a classification task: its targets make {len(names):,} labels"
-        raise InputError.at(path, None, f"{problem}. If it is one, give its table with --cases")
-    cases = []
-    for sample in samples:
-        choices = "\n".join(f"{letter}) {text}" for letter, text in _choices(sample).items())
-        shown = {"input": _input(sample)} | ({"choices": storable(choices)} if choices else {})
-        category = (sample.metadata or {}).get("category")
-        cases.append(
-            WrittenCase(
-                f"{path}, sample {sample.id}",
-                sample.id,
-                shown,
-                targets[_target(sample, path)],
-                category=category if isinstance(category, str) else "",
+        way, log, named = self.way, self._log, self.told.cases_named
+        rows = {sample.id: row for row, sample in enumerate(self._distinct)}
+        cases = in_table(self._distinct, self._questions, corpus, self.path) if named else {}
+        for sample in self._samples:
+            case = cases.get(sample.id)
+            answer = ImportedAnswer(
+                f"{self.path}, sample {sample.id}",
+                case.id if case else sample.id,
+                way.model,
+                way.mode,
+                sample.epoch - 1,
+                None,
+                None,
+                asked=way.asked,
+                prompt=replies.prompt_of(sample),
+                row=None if case else rows[sample.id],
             )
-        )
-    rounds = {(model, mode, 0): range(len(cases))}
-    return OwnCases(
-        str(path), log.eval.dataset.name or _task_name(log), sorted(names, key=natural_order), cases, rounds
-    )
+            known: Json = {
+                "grade": self._grade(sample),
+                "origin": sample.uuid or content_hash([log.eval.run_id, sample.id, sample.epoch]),
+            }
+            if case:
+                known |= _in_terms_of(case, corpus.info, sample, known["grade"], answer)
+            if failure := self._failure(sample):
+                yield answer._replace(failure=failure)
+            else:
+                reply = replies.reply_of(sample, log.eval.model).model_copy(update=known)
+                yield answer._replace(reply=reply, latency=replies.seconds_of(sample, log.eval.model))
+
+    def _kind(self) -> KindName | None:
+        letters = [right_letters(sample) for sample in self._distinct]
+        if all(letters):
+            is_one_of_26 = all(len(right) == 1 for right in letters) and all(
+                len(choices(s)) <= 26 for s in self._distinct
+            )
+            return "choice" if is_one_of_26 else "text"
+        return None
+
+    def _grade(self, sample: Sample) -> Grade | None:
+        if not self._column or (right := self._column.is_right(sample)) is None:
+            return None
+        found = ((sample.scores or {})[self._column.scorer].answer or "").strip()
+        # Scorers that extract nothing record the whole reply.
+        is_whole = found.casefold() == sample.output.text.strip().casefold()
+        answer = None if is_whole else found or None
+        return Grade(by=f"Inspect's {self._column}", right=right, answer=answer, judged=self._is_judged)
+
+    def _failure(self, sample: Sample) -> str | None:
+        """Inspect's accuracy is over the samples that have a score, with or without a reply."""
+        if self._column and self._column.is_right(sample) is not None:
+            return None
+        if sample.error:
+            return sample.error.message or "The sample ended with an error."
+        if self._column:
+            return f"Inspect's {self._column} gave this sample no score, and leaves it out."
+        return None if sample.output.choices or sample.limit else "The log holds no reply."
 
 
-def _answers(
-    log: Log, path: Path, corpus: Corpus, model: str, mode: str, *, has_own_cases: bool
-) -> Iterator[ImportedAnswer]:
-    labels = corpus.info.labels
-    asked, samples = _asked(log), _samples(log, path)
-    rows = {sample_id: row for row, sample_id in enumerate(dict.fromkeys(sample.id for sample in samples))}
-    cases = {} if has_own_cases else _in_table(samples, corpus, path)
-    for sample in samples:
-        where, case = f"{path}, sample {sample.id}", cases.get(sample.id)
-        letters = {
-            letter: label
-            for letter, text in _choices(sample).items()
-            if (label := find_label(letter, labels.names) or match_label(text, labels))
-        }
-        target = _target(sample, path)
-        expected = letters.get(target) or find_label(target, labels.names) or labels.aliases.get(target)
-        if expected is None or (case and case.expected not in (None, expected)):
-            fault = f"{case.id} expects {case.expected!r}" if case else "that is none of the corpus's labels"
-            raise InputError(f"{where}: its target is {target!r}, but {fault}")
-        # Two runs can give the same reply word for word. This tells them from one run imported twice.
-        origin = sample.uuid or content_hash([log.eval.run_id, sample.id, sample.epoch])
-        case_id, row = (case.id, None) if case else (sample.id, rows[sample.id])
-        answer = ImportedAnswer(
-            where, case_id, model, mode, sample.epoch - 1, None, None, asked=asked, row=row
-        )
-        if sample.error or not sample.output.choices:
-            problem = sample.error.message if sample.error else "The log holds no reply."
-            yield answer._replace(failure=f"{problem} (Inspect sample {origin})")
-        else:
-            reply = _reply(log, sample, origin, expected, labels, letters)
-            yield answer._replace(reply=reply, latency=sample.output.time)
+def _in_terms_of(
+    case: Case, corpus: CorpusInfo, sample: Sample, grade: Grade | None, answer: ImportedAnswer
+) -> Json:
+    """What a reply needs in order to be read against a case of --cases. Its target must be the case's."""
+    offered, targets, known = choices(sample), accepted_answers(sample), dict[str, object]()
+    expected: list[str | None]
+    if corpus.answers.kind == "label":
+        labels = corpus.labels
+        named = {n: find_label(n, labels.names) or match_label(text, labels) for n, text in offered.items()}
+        expected = [named.get(t) or find_label(t, labels.names) or labels.aliases.get(t) for t in targets]
+        if grade and (label := named.get(grade.answer or "")) and label != grade.answer:
+            # The reply gives a letter, where our reading seeks a label.
+            known["grade"] = grade.model_copy(update={"answer": label, "judged": True})
+    else:
+        options = options_of(case.shown) if offered else {}
+        known["letters"] = letters = lettering(offered, options)
+        expected = [kind_for(corpus, options).canonical(relettered(t, letters)) for t in targets]
+    kind = kind_for(corpus)
+    if targets and case.expected and not any(e and kind.equal(e, case.expected) for e in expected):
+        raise answer.error(f"its target is {targets[0]!r}, but {case.id} expects {case.expected!r}")
+    return known
 
 
-def _in_table(samples: list[Sample], corpus: Corpus, path: Path) -> dict[str, Case]:
-    """The case of each sample's id."""
-    by_id, by_text, found = {case.id: case for case in corpus.cases}, defaultdict(list), {}
-    for known in corpus.cases:
-        by_text["\n\n".join(known.shown.get("input", {}).values()).strip()].append(known)
-    taken: set[str] = set()
-    for sample in {sample.id: sample for sample in samples}.values():
-        numbered = numbered_id(int(sample.id)) if sample.id.isdecimal() and len(sample.id) < 9 else ""
-        case, text = by_id.get(sample.id) or by_id.get(numbered), _input(sample)
-        alike = by_text.get(text.strip(), [])
-        same_text = [known for known in alike if text in known.shown.get("input", {}).values()] or alike
-        free = [known for known in same_text if known.id not in taken] or same_text
-        # Inspect numbers samples by their place in its own dataset, so the text is the better witness.
-        if free and case not in free:
-            case = free[0]
-        if case is None:
-            problem = f"{corpus.info.name!r} has no case with its id or input; check --cases"
-            raise InputError(f"{path}, sample {sample.id}: {problem}")
-        found[sample.id] = case
-        taken.add(case.id)
-    return found
-
-
-def _reply(
-    log: Log, sample: Sample, origin: str, expected: str, labels: Labels, letters: dict[str, str]
-) -> Reply:
-    choice, tokens = sample.output.choices[0], sample.output.usage
-    text, scorer = choice.message.text, next(iter(log.eval.scorers or ()), Scorer(name=""))
-    grade = next(iter((sample.scores or {}).values()), None)
-    read = read_answer(text, labels)
-    prose = "" if match_label(text, labels) or read.verdict else ANSWER_LINE.sub("", text).strip()
-    fields = {
-        "verdict": graded_verdict(text, grade, scorer, expected, labels, letters),
-        "checks": read.checks or None,
-        "confidence": read.confidence,
-        "rationale": read.rationale or prose or None,
-    }
-    return reply_from_fields(
-        fields,
-        {"raw_response": text, "inspect_sample": origin},
-        finish=_FINISHES.get(choice.stop_reason, "complete"),
-        stop_reason=choice.stop_reason,
-        thinking=choice.message.thinking,
-        thinking_form=form_of(
-            choice.message.thinking,
-            sample.output.model or log.eval.model,
-            withheld=bool(choice.message.thoughts or (tokens and tokens.reasoning_tokens)),
-            summarised=not choice.message.full_thinking,
-        ),
-        served_model=sample.output.model,
-        usage=_usage(tokens) if tokens else None,
-    )
-
-
-def _usage(tokens: ModelUsage) -> Usage:
-    return Usage(
-        input=tokens.input_tokens or 0,
-        output=tokens.output_tokens or 0,
-        cache_read=tokens.input_tokens_cache_read or 0,
-        cache_write=tokens.input_tokens_cache_write or 0,
-    )
-
-
-def _asked(log: Log) -> Json:
-    """Logs whose solvers or settings differ are different modes, even under one name."""
+def _asked(log: Log, examples: list[str]) -> Json:
+    """Logs whose solvers, settings or examples differ are different modes."""
     config = log.eval.model_generate_config | log.plan.config
     asked: Json = {
         "task_args": log.eval.task_args,
         "steps": [[step.get("solver"), step.get("params")] for step in log.plan.steps],
         "config": {key: value for key, value in sorted(config.items()) if key not in _DELIVERY},
     }
-    return {INSPECT: content_hash(asked)}
+    return {INSPECT: content_hash(asked | ({"examples": examples} if examples else {}))}
 
 
-def _samples(log: Log, path: Path) -> list[Sample]:
-    if not log.samples:
-        raise InputError.at(path, None, "the log holds no samples; was it written with --no-log-samples?")
-    return sorted(log.samples, key=lambda sample: (sample.epoch, natural_order(sample.id)))
-
-
-def _task_name(log: Log) -> str:
-    return log.eval.task.rpartition("/")[2]
-
-
-def _input(sample: Sample) -> str:
-    text = sample.input if isinstance(sample.input, str) else "\n\n".join(m.text for m in sample.input)
-    return as_input(cell_text(text))
-
-
-def _choices(sample: Sample) -> dict[str, str]:
-    """Inspect counts on in numbers past Z."""
-    names = [*string.ascii_uppercase, *map(str, range(1, len(sample.choices or ())))]
-    return dict(zip(names, sample.choices or (), strict=False))
-
-
-def _target(sample: Sample, path: Path) -> str:
-    targets = {
-        text.strip() for text in ([sample.target] if isinstance(sample.target, str) else sample.target)
-    }
-    if len(targets) != 1 or "" in targets:
-        raise InputError(f"{path}, sample {sample.id}: a classification task has one target for each sample")
-    return targets.pop()
+def _particulars(log: Log, examples: list[str]) -> str:
+    passed = [f"{name}={value}" for name, value in (log.eval.task_args_passed or {}).items()]
+    solvers = [str(step.get("solver")).rpartition("/")[2] for step in log.plan.steps]
+    words = passed or [name for name in solvers if name != "generate"] or ["few_shot"] * bool(examples)
+    return re.sub(r"[^\w=.]+", "-", "-".join(words))[:40]

@@ -55,6 +55,21 @@ class SharedText:
         return None
 
 
+def last_question(prompt: str) -> str:
+    """For a prompt on its own, whose examples need not be those of any other."""
+    labels = list(_LABEL.finditer(prompt)) if "\n" in prompt else []
+    if len(labels) < 3:
+        return prompt
+    # The answer's label may end the prompt, or open the reply for the model.
+    cue = labels.pop().start() if _is_answer(labels[-1]) else len(prompt)
+    answers = [n for n, label in enumerate(labels) if _is_answer(label) or label[1] == "Assistant"]
+    if not answers:
+        return prompt
+    asking = {label[0] for label in labels[: answers[-1]]}
+    own = next((label for label in labels[answers[-1] + 1 :] if label[0] in asking), None)
+    return prompt[own.end() : cue].strip() if own else prompt
+
+
 def _is_answer(label: re.Match[str]) -> bool:
     return label[1].casefold() in _ANSWER_LABELS
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bve_core.answers import kind_for
+from bve_core.answers.lettering import case_as_asked
 from bve_core.answers.options import options_of
 from bve_core.answers.reading import ReadReply
 from bve_core.mismatch.detection import Detection, detect
@@ -58,6 +59,7 @@ def task_to_read(shown: Json, corpus: CorpusInfo) -> Reasoning:
 
 
 def assess(read: ReadReply, case: Case, corpus: CorpusInfo) -> Assessment:
+    case = case_as_asked(case, read.letters)
     answer, risky, task = read.answer, corpus.labels.risky, task_to_read(case.shown, corpus)
     detection = detect(read_offline, task, kind_for(corpus, task.options), answer, read.thinking)
     if is_right(case, corpus, answer.verdict):

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
+from bve_core.answers.lettering import Letters, case_as_asked, relettered, shown_as_asked
 from bve_core.answers.reading import ReadReply, read_reply
 from bve_core.mismatch.judge import NO_OPTION
 from bve_core.mismatch.reading import Reading
@@ -39,10 +40,11 @@ class ReadTrial(ReadReply):
 
 
 def read_trial(reply: Reply, shown: Json, corpus: CorpusInfo, mode: Mode) -> ReadTrial:
-    read = read_reply(reply, kind_of(shown, corpus), mode.settings.get("checks", ()), corpus.answers.extract)
+    kind = kind_of(shown_as_asked(shown, reply.letters), corpus)
+    read = read_reply(reply, kind, mode.settings.get("checks", ()), corpus.answers.extract)
     in_tags = read.thinking and not (reply.thinking or "").strip()
     form = "raw" if in_tags else stored_form(reply)
-    return ReadTrial(read.status, read.thinking, read.answer, form, reply.grade)
+    return ReadTrial(read.status, read.thinking, read.answer, form, reply.grade, letters=reply.letters)
 
 
 def score_answer(
@@ -52,7 +54,8 @@ def score_answer(
     assessment: Assessment,
     **more_facts: bool,
 ) -> Score:
-    answer, labels = read.answer, corpus.labels
+    grade = read.grade if read.grade and applies(read.grade, case) else None
+    answer, labels, case = read.answer, corpus.labels, case_as_asked(case, read.letters)
     correct = is_right(case, corpus, answer.verdict)
     detection, reading = assessment.detection, assessment.detection.reading
     comparable = answer.verdict is not None and bool(answer.rationale or answer.checks or read.thinking)
@@ -110,7 +113,21 @@ def score_answer(
         if_dismissed=unflagged if mismatch else None,
         detail={name: value for name, value in detail.items() if value},
     )
-    return as_graded(own, read.grade, case, corpus) if read.grade and applies(read.grade, case) else own
+    score = as_graded(own, grade, case, corpus) if grade else own
+    return _in_letters_of_case(score, read.letters) if read.letters else score
+
+
+def _in_letters_of_case(score: Score, letters: Letters) -> Score:
+    def moved(answer: str | None) -> str | None:
+        return answer and relettered(answer, letters)
+
+    detail: Json = score.detail | {
+        name: moved(score.detail[name]) for name in ("own_verdict", "tool_answer") if name in score.detail
+    }
+    changes = {"verdict": moved(score.verdict), "detail": detail}
+    if supports := [relettered(letter, letters) for letter in score.detail.get("supports", ())]:
+        detail["supports"], changes["reasoning_says"] = supports, " or ".join(supports)
+    return score.model_copy(update=changes)
 
 
 def _says(reading: Reading) -> str | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bve_core.analysis.trials import TrialDetail, attempts, details, trial_id
+from bve_core.answers.lettering import relettered
 from bve_core.answers.replies import split_thinking
 from bve_core.providers import is_rule
 from bve_core.records import Json
@@ -37,6 +38,10 @@ def verdict_facts(trial: TrialDetail) -> Facts:
         if theirs := trial.detail["tool_answer"]:
             facts["It read"] = theirs
         facts["We read"] = trial.detail["own_verdict"] or f"no answer ({trial.detail['own_status']})"
+    if trial.reply and (letters := trial.reply.letters):
+        facts["Shuffled"] = ", ".join(
+            f"the reply's {own} is {its}" for own, its in letters.items() if own != its
+        )
     if row["confidence"] is not None:
         facts["Confidence"] = f"{row['confidence']:.2f}"
     if row["mechanism"]:
@@ -68,7 +73,8 @@ def answer_span(trial: TrialDetail) -> tuple[int, int] | None:
     if not trial.reply or trial.reply.from_fields or is_rule(trial.row["model"]):
         return None
     answer = read_trial(trial.reply, trial.shown, trial.run.corpus, trial.mode).answer
-    return answer.span if answer.verdict == trial.detail.get("own_verdict", trial.row["verdict"]) else None
+    verdict = answer.verdict and relettered(answer.verdict, trial.reply.letters)
+    return answer.span if verdict == trial.detail.get("own_verdict", trial.row["verdict"]) else None
 
 
 def vote_blocks(db: Database, trial: TrialDetail) -> list[Block]:

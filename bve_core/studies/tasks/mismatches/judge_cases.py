@@ -58,6 +58,9 @@ def _texts(row: Json, run: Run) -> Iterator[Case]:
     read = read_trial(
         Reply.model_validate_json(row["reply"]), shown, run.corpus, run.arms[row["position"]].mode
     )
+    # The judge would answer in the reply's letters, which are not those of the trial's verdict.
+    if read.letters:
+        return iter(())
     rationale = rationale_to_read(read.answer, kind_of(shown, run.corpus))
     reasoning = replace(task_to_read(shown, run.corpus), rationale=rationale, checks=read.answer.checks)
     thinking = read.thinking or ""
