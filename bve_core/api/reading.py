@@ -16,9 +16,12 @@ from bve_core.store.database import Database
 from bve_core.store.journal import Journal
 
 
-def trials(**selection: Unpack[Selection]) -> pd.DataFrame:
-    """One row for each planned trial. Select by study, corpus, model, mode, category, difficulty or run."""
-    return trials_frame(*selected(**selection))
+def trials(*, tag: str | None = None, **selection: Unpack[Selection]) -> pd.DataFrame:
+    """One row for each planned trial. Select by study, corpus, model, mode, category, difficulty or run.
+
+    `tag` keeps those with one mark, such as `read_otherwise`.
+    """
+    return trials_frame(*selected(**selection), tag)
 
 
 def report(**selection: Unpack[Selection]) -> pd.DataFrame:
@@ -33,8 +36,8 @@ def trials_of(journal: Journal, state: RunState) -> pd.DataFrame:
     return trials_frame(db, Filters(journal.run.corpus.study, runs=(journal.run.id,)))
 
 
-def trials_frame(db: Database, filters: Filters) -> pd.DataFrame:
-    frames = [batch.to_pandas() for batch in trial_batches(db, filters, TrialQuery())]
+def trials_frame(db: Database, filters: Filters, tag: str | None = None) -> pd.DataFrame:
+    frames = [batch.to_pandas() for batch in trial_batches(db, filters, TrialQuery(tag=tag))]
     # Nullable, so that a mean passes over the trials that were never scored.
     flags = dict.fromkeys(("correct", "mechanism_correct", "mismatch"), "boolean")
     return pd.concat(frames, ignore_index=True).astype(flags)

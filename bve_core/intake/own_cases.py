@@ -96,7 +96,8 @@ def pair_with_stored(
         )
     if shuffled:
         warn(
-            f"These cases had options in another order before, and not the same right one, so are not paired: {differing_ids(shuffled)}."
+            "These cases had their options in another order before, and differ besides, so they are not "
+            f"paired: {differing_ids(shuffled)}."
         )
     cases = (*versions.values(), *(pair.case for pair in shuffled))
     return RowCases(Corpus(info=info, cases=cases), of_row, reworded, letters=letters)

@@ -151,6 +151,7 @@ class Result(_Part):
     name: str = ""
     scorer: str = ""
     reducer: str | None = None
+    params: Json = {}
     metrics: dict[str, Metric] = {}
 
 

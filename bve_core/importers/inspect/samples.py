@@ -22,7 +22,7 @@ from bve_core.importers.inspect.cases import (
 )
 from bve_core.importers.inspect.log import Log, Sample, is_inspect_log, read_log
 from bve_core.inputs.ids import natural_order
-from bve_core.records import Case, Corpus, CorpusInfo, Grade, Json, KindName, content_hash
+from bve_core.records import Case, Corpus, CorpusInfo, Grade, Json, KindName, Labels, content_hash
 from bve_core.store.arms import INSPECT
 
 # How calls were delivered changes no answer, so it makes no other mode.
@@ -92,7 +92,7 @@ class InspectLog(Importer):
                 row=None if case else rows[sample.id],
             )
             known: Json = {
-                "grade": self._grade(sample),
+                "grade": self._grade(sample, corpus.info.labels),
                 "origin": sample.uuid or content_hash([log.eval.run_id, sample.id, sample.epoch]),
             }
             if case:
@@ -112,13 +112,17 @@ class InspectLog(Importer):
             return "choice" if is_one_of_26 else "text"
         return None
 
-    def _grade(self, sample: Sample) -> Grade | None:
+    def _grade(self, sample: Sample, labels: Labels) -> Grade | None:
         if not self._column or (right := self._column.is_right(sample)) is None:
             return None
         found = ((sample.scores or {})[self._column.scorer].answer or "").strip()
         # Scorers that extract nothing record the whole reply.
         is_whole = found.casefold() == sample.output.text.strip().casefold()
         answer = None if is_whole else found or None
+        if labels.names and not (right or answer):
+            answer = scores.label_at(
+                scores.place_searched(self._log, self._column), sample.output.text, labels
+            )
         return Grade(by=f"Inspect's {self._column}", right=right, answer=answer, judged=self._is_judged)
 
     def _failure(self, sample: Sample) -> str | None:

@@ -1,6 +1,8 @@
 """Which of a log's scores counts, and what it says of each sample."""
 
 import math
+import re
+import string
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,9 +12,11 @@ from typing import Any, NamedTuple
 
 from bve_core.errors import InputError
 from bve_core.importers.inspect.log import Log, Result, Sample
+from bve_core.records import Labels
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_PLACES = {"begin": r"\A{}(?!\w)", "end": r"(?<!\w){}\Z", "any": r"(?<!\w){}(?!\w)"}
 
 
 class Column(NamedTuple):
@@ -39,6 +43,22 @@ class Column(NamedTuple):
     def is_right(self, sample: Sample) -> bool | None:
         value = self.value(sample)
         return None if value is None else _as_number(value) == 1
+
+
+def place_searched(log: Log, column: Column) -> str | None:
+    """Where in a reply the scorer looks for the target, if that is how it works."""
+    options = next((result.params for result in _results(log, column)), {})
+    return {"match": str(options.get("location", "end")), "includes": "any"}.get(column.scorer)
+
+
+def label_at(place: str | None, text: str, labels: Labels) -> str | None:
+    """Inspect looks only for the target. The same search finds which other label a wrong reply gave."""
+    if place not in _PLACES:
+        return None
+    bare = text.strip(string.whitespace + string.punctuation)
+    found = [n for n in labels.names if re.search(_PLACES[place].format(re.escape(n)), bare, re.IGNORECASE)]
+    longest = [name for name in found if not any(name != other and name in other for other in found)]
+    return longest[0] if len(longest) == 1 else None
 
 
 def choose(log: Log, path: Path, wanted: str | None) -> tuple[Column | None, list[str]]:

@@ -23,6 +23,7 @@ def reported(name, score):
 
 def outcomes(**selection):
     trials = bve_core.trials(**selection).fillna({"verdict": ""})
+    trials["verdict"] = trials["verdict"].str.replace(" ", "")
     return list(zip(trials["status"], trials["verdict"], strict=True))
 
 
@@ -61,8 +62,9 @@ def test_a_differing_reading_is_listed_everywhere(bve, tmp_path):
     bve("export", tmp_path / "out", "--run", "sums", "--tag", READ_OTHERWISE, "--format", "jsonl")
     [listed] = (tmp_path / "out").glob("*.jsonl")
     first, second = map(json.loads, listed.read_text().splitlines())
-    assert (first["case_id"], first["detail"]["tool_answer"], second["case_id"]) == ("3", "600", "4")
-    facts = verdict_facts(load_trial(Database(), f"{first['run_id']}:{first['trial']}")).facts
+    assert (first["case_id"], first["tool_answer"], second["case_id"]) == ("3", "600", "4")
+    assert list(bve_core.trials(tag=READ_OTHERWISE)["own_verdict"].fillna("")) == ["1200", ""]
+    facts = verdict_facts(load_trial(Database(), f"{first['run_id']}:{first['trial']}")).values
     assert (facts["It read"], facts["We read"]) == ("600", "1200")
 
 
