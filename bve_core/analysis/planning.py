@@ -9,12 +9,11 @@ from functools import partial
 from bve_core import stats
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.compare import Comparison, compare_arms
+from bve_core.analysis.costs import costs
 from bve_core.analysis.filters import Filters, select, unmatched
 from bve_core.analysis.pairing import Pair, mode_pairs
-from bve_core.analysis.rates import OBSERVABLE
 from bve_core.analysis.runs import list_runs
 from bve_core.analysis.tallies import tally_arms
-from bve_core.analysis.usage import PROMPT_TOKENS
 from bve_core.errors import InputError
 from bve_core.registry import DEFAULT_STUDY, load_corpus
 from bve_core.store.database import Database
@@ -131,8 +130,7 @@ def _partners(arm: ArmInfo, arms: Sequence[ArmInfo], baselines: Container[str]) 
 
 def _size(db: Database, pilot: Comparison, points: float, corpus_cases: int, concurrency: int) -> StudySize:
     noise_at = partial(stats.one_sided_noise if pilot.a == pilot.b else stats.paired_noise, pilot.clusters)
-    sides = [asdict(_use_of_trial(db, side, concurrency)).values() for side in pilot.scope]
-    both = Use(*(None if None in amounts else sum(amounts) for amounts in zip(*sides, strict=True)))
+    both = _use_of_both(db, pilot, concurrency)
     designs = _designs(points, noise_at, _REPEATS if _has_repeats(pilot) else _REPEATS[:1], both)
     noise = noise_at(1)
     return StudySize(
@@ -154,17 +152,10 @@ def _designs(
     return sorted(designs, key=lambda design: design.trials)
 
 
-def _use_of_trial(db: Database, filters: Filters, concurrency: int) -> Use:
-    where, parameters = filters.where()
-    [row] = db.rows(
-        f"""SELECT avg(dollars) AS dollars, avg(tokens) AS tokens, avg(seconds) / ? AS seconds FROM (
-                SELECT sum(cost) AS dollars, sum({PROMPT_TOKENS} + output_tokens) AS tokens,
-                       sum(latency) AS seconds
-                FROM calls SEMI JOIN (FROM trials WHERE {where} AND {OBSERVABLE}) USING (run_id, trial)
-                GROUP BY run_id, trial)""",
-        [concurrency, *parameters],
-    )
-    return Use(**row)
+def _use_of_both(db: Database, pilot: Comparison, concurrency: int) -> Use:
+    """For one trial on each side."""
+    both = {name: None if c.a is None or c.b is None else c.a + c.b for name, c in costs(db, pilot).items()}
+    return Use(both["dollars"], both["tokens"], both["seconds"] and both["seconds"] / concurrency)
 
 
 def _has_repeats(pilot: Comparison) -> bool:

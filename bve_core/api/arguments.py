@@ -1,16 +1,16 @@
 """What the API's functions share: their arguments, and how they warn."""
 
 import warnings
-from collections.abc import Sequence
-from os import PathLike
+from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
 from bve_core.analysis.filters import Filters, damage, select, unmatched
+from bve_core.records import KindName
 from bve_core.registry import DEFAULT_STUDY
 from bve_core.store.database import Database
+from bve_core.study import AskedRules
 
 Names = str | Sequence[str]
-Source = str | PathLike[str]
 
 
 class Selection(TypedDict, total=False):
@@ -44,6 +44,18 @@ def selected(
 
 def names(given: Names) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
+
+
+def mapped(columns: Mapping[str, Names] | None) -> list[str]:
+    """As --map takes them. A DataFrame's columns need not be named by text."""
+    listed = {
+        role: named if isinstance(named, list | tuple) else [named] for role, named in (columns or {}).items()
+    }
+    return [f"{role}={column}" for role, named in listed.items() for column in named]
+
+
+def rules(answer: KindName | None, tolerance: float | str | None, extract: str | None) -> AskedRules:
+    return AskedRules(answer, None if tolerance is None else str(tolerance), extract)
 
 
 def warn(text: str) -> None:

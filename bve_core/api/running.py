@@ -1,11 +1,10 @@
 """Asking models."""
 
-from os import fspath
-
 import pandas as pd
 
-from bve_core.api.arguments import Names, Source, names, warn
+from bve_core.api.arguments import Names, names, rules, warn
 from bve_core.api.reading import trials_of
+from bve_core.api.tables import Source, Tables
 from bve_core.errors import InputError
 from bve_core.providers.access import Access
 from bve_core.records import KindName, Settings
@@ -15,7 +14,6 @@ from bve_core.runner.execute import Observer
 from bve_core.runner.launch import Launch
 from bve_core.runner.plan import Asked, available_modes, load_cases, pick_mode, plan_run
 from bve_core.store.results import Results
-from bve_core.study import AskedRules
 
 
 def run(
@@ -24,6 +22,7 @@ def run(
     model: Names,
     mode: Names,
     study: str = DEFAULT_STUDY,
+    corpus: str | None = None,
     repeats: int = 1,
     limit: int | None = None,
     name: str | None = None,
@@ -43,7 +42,8 @@ def run(
 ) -> pd.DataFrame:
     """Runs each model in each mode, as `bve run` does, and returns the run's trials.
 
-    A run that can cost money needs `yes=True`; without it, the error gives the estimate.
+    A run that can cost money needs `yes=True`; without it, the error gives the estimate. `corpus` names
+    a DataFrame of cases, as a file's name would.
     `base_url`, `key_env` and `concurrency` take one value for all models, or a dict by model.
     """
     lowest = min(concurrency.values(), default=None) if isinstance(concurrency, dict) else concurrency
@@ -57,26 +57,29 @@ def run(
         if estimate.may_cost and not yes:
             raise InputError(f"{estimate} This run can cost money. Pass yes=True to go ahead.")
 
-    results, source = Results.default(), None if cases is None else fspath(cases)
+    results = Results.default()
     settings = Settings(max_tokens=max_tokens, temperature=temperature, judge=judge)
     stored = results.find(name) if resume and name else None
-    asked = AskedRules(answer, None if tolerance is None else str(tolerance), extract)
+    asked = rules(answer, tolerance, extract)
     access = Access(base_url=base_url, key_env=key_env, concurrency=concurrency)
-    source, asked, settings, access = Asked(source, asked, settings, access).resuming(stored)
-    corpus = load_cases(study, source, settings, asked=asked)
-    known = available_modes(corpus.info, results)
-    modes = [pick_mode(given, known) for given in names(mode)]
-    plan = plan_run(
-        corpus,
-        names(model),
-        modes,
-        settings=settings,
-        repeats=repeats,
-        limit=limit,
-        name=name,
-        source=source,
-        access=access,
-    )
-    observer = Observer(on_warning=warn, on_silence=lambda text: warn(text) if text else None)
-    launch = Launch(results, access, budget, confirm, observer, timeout=timeout)
-    return trials_of(*(launch.resume(stored, plan) if stored else launch.start(plan)))
+    with Tables(results) as tables:
+        source, asked, settings, access = Asked(
+            tables.cases(cases, corpus), asked, settings, access
+        ).resuming(stored)
+        table = load_cases(study, source, settings, asked=asked)
+        known = available_modes(table.info, results)
+        modes = [pick_mode(given, known) for given in names(mode)]
+        plan = plan_run(
+            table,
+            names(model),
+            modes,
+            settings=settings,
+            repeats=repeats,
+            limit=limit,
+            name=name,
+            source=source,
+            access=access,
+        )
+        observer = Observer(on_warning=warn, on_silence=lambda text: warn(text) if text else None)
+        launch = Launch(results, access, budget, confirm, observer, timeout=timeout)
+        return trials_of(*(launch.resume(stored, plan) if stored else launch.start(plan)))

@@ -1,6 +1,7 @@
 """`bve compare`."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -18,6 +19,11 @@ REGRESSION_EXIT = 3
 
 
 def compare(
+    context: typer.Context,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE FILE]", help="Side A and side B, of any kind that bve import takes."),
+    ] = None,
     as_json: options.AsJson = False,
     study: options.Study = DEFAULT_STUDY,
     a: options.SideA = None,
@@ -43,28 +49,50 @@ def compare(
     trap: options.TrapFilter = None,
     run: options.RunFilter = None,
     examples: options.Examples = False,
+    cases: options.FileCases = None,
+    columns: options.Columns = None,
+    scorer: options.Scorer = None,
+    answer: options.AnswerKind = None,
+    extract: options.Extract = None,
+    tolerance: options.Tolerance = None,
 ) -> None:
-    """Compare modes, models or runs, case by case."""
+    """Compare two files, or stored modes, models or runs, case by case."""
     from bve_core.analysis.choosing import choose_comparisons
     from bve_core.analysis.compare import with_holm
+    from bve_core.analysis.filters import Filters
     from bve_core.analysis.gate import omissions
     from bve_core.analysis.sides import run_comparisons
+    from bve_core.analysis.two_files import compare_files
     from bve_core.reporting.comparison_rows import comparison_rows
+    from bve_core.study import AskedRules
+    from bve_core.terminal.console import print_reading, progress_bar
 
     if rank and (a or b or by or against or fail_on_regression):
         raise InputError("--rank takes only filters, such as --model, and --json.")
     if against and (a or b):
         raise InputError("--against compares runs, and --a and --b name two sides. Give one or the other.")
-    db, filters = options.open_results(study, corpus, model, mode, trap, run, examples)
-    if rank:
-        return _rank(db, filters, as_json)
-    if against:
-        baseline = _baseline(db, study, against)
-        attempted = with_holm(run_comparisons(db, filters, baseline), keep_untested=True)
+    if files and (rank or against or corpus or run or examples):
+        raise InputError(
+            "--rank, --against, --corpus, --run and --examples are for stored results, not files."
+        )
+    rules, gaps = AskedRules(answer, tolerance, extract), list[str]()
+    if reading := options.reading_options(files, study, cases, columns, scorer, rules):
+        asked = Filters(study, (), tuple(model or ()), tuple(mode or ()), tuple(trap or ()))
+        with progress_bar() as observer:
+            compared = compare_files(files or [], reading, observer, asked, a, b)
+            db, filters, attempted, gaps = context.with_resource(compared)
+        print_reading(db)
     else:
-        # Of two models, neither is the baseline until one is named, so a gate cannot tell a loss from a gain.
-        attempted = choose_comparisons(db, filters, a, b, models_by_default=not fail_on_regression)
-    gaps = _gaps(db, filters, attempted, a, b, against)
+        db, filters = options.open_results(study, corpus, model, mode, trap, run, examples)
+        if rank:
+            return _rank(db, filters, as_json)
+        if against:
+            baseline = _baseline(db, study, against)
+            attempted = with_holm(run_comparisons(db, filters, baseline), keep_untested=True)
+        else:
+            # Of two models, neither is the baseline until one is named, so a gate cannot tell loss from gain.
+            attempted = choose_comparisons(db, filters, a, b, models_by_default=not fail_on_regression)
+    gaps += _gaps(db, filters, attempted, a, b, against)
     if against and fail_on_regression and attempted:
         gaps += [
             f"{arm.label} is in {against} but not in the {'selected' if run else 'newest'} runs. Run it, or "
@@ -75,7 +103,7 @@ def compare(
     if as_json:
         typer.echo(json.dumps(comparison_rows(db, tested, by), indent=2))
     else:
-        _print(db, filters, tested, by, named=bool(a or b))
+        _print(db, filters, tested, by, named=bool(a or b or files))
     for gap in gaps:
         typer.echo(gap, err=True)
     if fail_on_regression:

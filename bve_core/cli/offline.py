@@ -48,21 +48,14 @@ def import_(
         typer.Argument(help="A table of answers (CSV, TSV, xlsx, JSON, also zipped) or an Inspect AI log."),
     ],
     study: options.Study = DEFAULT_STUDY,
-    cases: Annotated[
-        str | None, typer.Option(help="The cases, where the file does not hold its own.")
-    ] = None,
+    cases: options.FileCases = None,
     corpus: Annotated[
         str | None, typer.Option(help="The corpus to add to (default: the file's name).")
     ] = None,
     model: Annotated[str | None, typer.Option(help="The model that answered.")] = None,
     mode: Annotated[str | None, typer.Option(help="Any name for the way it was asked.")] = None,
-    columns: Annotated[
-        list[str] | None, typer.Option("--map", metavar="ROLE=COLUMN", help="Such as reply=text. Repeatable.")
-    ] = None,
-    scorer: Annotated[
-        str | None,
-        typer.Option(help="Whose pass or fail counts, in a log with several (default: the first)."),
-    ] = None,
+    columns: options.Columns = None,
+    scorer: options.Scorer = None,
     answer: options.AnswerKind = None,
     extract: options.Extract = None,
     tolerance: options.Tolerance = None,

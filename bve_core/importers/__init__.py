@@ -14,5 +14,9 @@ _WITH_COLUMNS = _IMPORTERS[2:]
 
 
 def open_file(path: Path, told: Told) -> Importer:
+    return importer_for(path, told)(path, told)
+
+
+def importer_for(path: Path, told: Told) -> type[Importer]:
     importers = _WITH_COLUMNS if told.columns else _IMPORTERS
-    return next(importer for importer in importers if importer.recognises(path))(path, told)
+    return next(importer for importer in importers if importer.recognises(path))

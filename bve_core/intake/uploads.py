@@ -49,6 +49,14 @@ class Upload(NamedTuple):
         return bool(_JOURNAL_OPENS.match(opening.lstrip()))
 
 
+def is_journal(path: Path) -> bool:
+    """A pipe is not looked into, since it can be read only once."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return Upload(path.name, file.read(400)).is_journal
+
+
 def import_upload(
     answers: Upload,
     results: Results,

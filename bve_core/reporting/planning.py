@@ -71,7 +71,7 @@ def grounds(size: StudySize, concurrency: int) -> Iterator[str]:
     use = size.advised.use
     amounts = {"cost": use.dollars, "tokens": use.tokens, "time": use.seconds}
     if unknown := [name for name, amount in amounts.items() if amount is None]:
-        yield f"Unknown, since the pilot does not record it: {', '.join(unknown)}."
+        yield f"Unknown, since the pilot does not record it for every trial: {', '.join(unknown)}."
     if use.seconds is not None:
         yield f"The time is for {counted(concurrency, 'call')} at once."
 

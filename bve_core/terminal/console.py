@@ -86,6 +86,15 @@ def print_kind(corpus: CorpusInfo) -> None:
         console.print(printable(rules_text(corpus)))
 
 
+def print_reading(db: Database) -> None:
+    """For a folder that holds nothing but the files that were just read."""
+    runs = [journal.run for journal in db.results.own_journals()]
+    for corpus in {run.corpus.name: run.corpus for run in sorted(runs, key=lambda run: run.created)}.values():
+        print_kind(corpus)
+    for warning in dict.fromkeys(warning for run in runs for warning in unreadable_warnings(db, run)):
+        console.print(f"Warning: {printable(warning)}")
+
+
 def finish(journal: Journal, state: RunState, access: Access | None = None) -> None:
     """Says how the run ended, folds it into the database, and exits 1 if a trial failed."""
     counts, paid = state.counts(), journal.run.delivery != "import"

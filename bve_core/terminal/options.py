@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -13,8 +14,10 @@ from bve_core.registry import STUDIES
 
 if TYPE_CHECKING:
     from bve_core.analysis.filters import Filters
+    from bve_core.intake.files import ImportOptions
     from bve_core.records import Settings
     from bve_core.store.database import Database
+    from bve_core.study import AskedRules
 
 STUDY_NAMES = f"One of {', '.join(STUDIES)}."
 Study = Annotated[str, typer.Option("--study", help=STUDY_NAMES)]
@@ -34,6 +37,16 @@ Tolerance = Annotated[
 Extract = Annotated[
     str | None,
     typer.Option("--extract", metavar="REGEX", help="Its last match, or that one's group, is the answer."),
+]
+Columns = Annotated[
+    list[str] | None, typer.Option("--map", metavar="ROLE=COLUMN", help="Such as reply=text. Repeatable.")
+]
+Scorer = Annotated[
+    str | None,
+    typer.Option("--scorer", help="Whose pass or fail counts, in a log with several (default: the first)."),
+]
+FileCases = Annotated[
+    str | None, typer.Option("--cases", help="The cases, where a file does not hold its own.")
 ]
 Limit = Annotated[int | None, typer.Option("--limit", min=1, help="Take only the first cases, by id.")]
 Name = Annotated[str | None, typer.Option("--name", help="A name for the run.")]
@@ -98,6 +111,26 @@ def build_settings(
     fields = sorted({field.strip().casefold() for given in withhold or () for field in given.split(",")})
     options = {"withhold": fields, "lenient": lenient, "unsafe_no_sandbox": unsafe}
     return Settings(options={name: value for name, value in options.items() if value}, **rest)
+
+
+def reading_options(
+    files: list[Path] | None,
+    study: str,
+    cases: str | None,
+    columns: list[str] | None,
+    scorer: str | None,
+    rules: "AskedRules",
+) -> "ImportOptions | None":
+    """For the commands that take files in place of the stored results. None without files."""
+    if not files:
+        if cases or columns or scorer or any(rules):
+            raise InputError(
+                "--cases, --map, --scorer, --answer, --extract and --tolerance need files to read."
+            )
+        return None
+    from bve_core.intake.files import ImportOptions
+
+    return ImportOptions(build_settings(), study, cases, columns=columns or (), scorer=scorer, rules=rules)
 
 
 def open_results(
