@@ -20,7 +20,7 @@ BLOCK = re.compile(r"^```(\w+)(?: title=\"(\S+)\")?\n(.*?)^```", re.MULTILINE | 
 
 
 @pytest.mark.parametrize(
-    "page", ["start-outputs", "start-cases", "own-task", "python", "importing", "other-tools"]
+    "page", ["start-outputs", "start-cases", "own-task", "modes", "python", "importing", "other-tools"]
 )
 def test_examples_run(page, tmp_path, monkeypatch, bve, server):
     monkeypatch.chdir(tmp_path)

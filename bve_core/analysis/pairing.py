@@ -15,7 +15,7 @@ Pair = tuple[ArmInfo, ArmInfo]
 def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> list[Pair]:
     """Arms that differ in nothing but the mode.
 
-    A corpus gives the pairs that its study was built for; without any, its plain mode against each other one.
+    A corpus gives the pairs that its study was built for, and its plain mode against each one not in those.
     """
     designed, others = (
         [(x, y) for x, y in found if a in (None, x.mode) and b in (None, y.mode)]
@@ -23,10 +23,10 @@ def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> 
     )
     pairs = []
     for corpus in sorted({first.corpus for first, _ in designed + others}):
-        if own := [pair for pair in designed if pair[0].corpus == corpus]:
-            pairs += own
-        else:
-            within = [pair for pair in others if pair[0].corpus == corpus]
+        own = [pair for pair in designed if pair[0].corpus == corpus]
+        paired = {arm.id for pair in own for arm in pair}
+        pairs += own
+        if within := [(x, y) for x, y in others if x.corpus == corpus and y.id not in paired]:
             baseline = _baseline_mode(db, corpus, [first for first, _ in within])
             pairs += [pair for pair in within if pair[0].mode == baseline]
     return pairs

@@ -18,7 +18,9 @@ Continued = Annotated[
 def prompts(
     study: options.Study = DEFAULT_STUDY,
     cases: options.Cases = None,
-    mode: Annotated[list[str] | None, typer.Option(help="Such as free or sgr. Repeatable.")] = None,
+    mode: Annotated[
+        list[str] | None, typer.Option(help="Such as direct, cot or one of your own. Repeatable.")
+    ] = None,
     limit: options.Limit = None,
     withhold: options.Withhold = None,
     run: Continued = None,

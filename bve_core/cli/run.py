@@ -16,7 +16,9 @@ def run(
     model: Annotated[
         list[str] | None, typer.Option(help="anthropic/NAME, openai/NAME or rule/NAME. Repeatable.")
     ] = None,
-    mode: Annotated[list[str] | None, typer.Option(help="Such as free or sgr. Repeatable.")] = None,
+    mode: Annotated[
+        list[str] | None, typer.Option(help="Such as direct, cot or one of your own. Repeatable.")
+    ] = None,
     repeats: Annotated[int, typer.Option(min=1, help="How often each case is asked.")] = 1,
     limit: options.Limit = None,
     concurrency: options.Concurrency = None,
@@ -110,6 +112,11 @@ def run(
             assert plan is not None
             outcome = launch.start(plan)
     finish(*outcome, access)
+    run, state = outcome[0].run, outcome[1]
+    if len({arm.mode.name for arm in run.arms}) > 1 and run.called_models and not state.open_count():
+        from bve_core.terminal.comparisons import print_findings_of
+
+        print_findings_of(run)
 
 
 def rescore(run: Annotated[list[str] | None, typer.Option("--run", help="Only this run.")] = None) -> None:

@@ -1,16 +1,22 @@
 """Comparisons and rankings as text, on standard output."""
 
+import shlex
 import textwrap
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import groupby
 
 import typer
 
+from bve_core.analysis.choosing import choose_comparisons
 from bve_core.analysis.compare import Comparison, over_tasks
 from bve_core.analysis.costs import costs
-from bve_core.analysis.filters import Filters
+from bve_core.analysis.filters import Filters, select
 from bve_core.analysis.ranking import rank_arms
 from bve_core.analysis.tallies import tally_arms
+from bve_core.errors import InputError
+from bve_core.records import Run
+from bve_core.registry import DEFAULT_STUDY
 from bve_core.reporting import breakdown
 from bve_core.reporting.blocks import Table
 from bve_core.reporting.compare import wording_of
@@ -45,6 +51,20 @@ def print_comparisons(db: Database, tested: Sequence[Comparison], by: str | None
         _print_table(costs_table(comparison, found, wording_of(comparison)))
     if len(recorded) < len(tested):
         typer.echo(f"For the others: {NO_USAGE.lower()}" if recorded else NO_USAGE)
+
+
+def print_findings_of(run: Run) -> None:
+    """What a finished run says of its modes. Like all that a run prints, it goes to standard error."""
+    with suppress(InputError):
+        db = Database()
+        filters = select(db, run.corpus.study, runs=[run.id])
+        tested = [c for c in choose_comparisons(db, filters, models_by_default=False) if c.paired]
+        for comparison in sorted(tested, key=says_most):
+            typer.echo(f"\n{styled(lead(comparison, wording_of(comparison)))}", err=True)
+        if tested:
+            study = ["--study", run.corpus.study] * (run.corpus.study != DEFAULT_STUDY)
+            command = shlex.join(["bve", "compare", *study, "--run", run.name])
+            typer.echo(printable(f"\nIn full: {command}"), err=True)
 
 
 def print_ranking(db: Database, filters: Filters) -> None:

@@ -266,3 +266,17 @@ def test_a_composed_mode_written_out_as_a_template_sends_the_same(task, source):
             corpus.info, case, base, "t", {"template": study.editable(base, case.shown)["template"]}
         )
         assert len({first_request(study, case.shown, mode, Settings()).text for mode in (base, written)}) == 1
+
+
+def test_one_command_says_whether_json_hurts_and_leaves_no_mode_out(task, server, ask):
+    cases = task(
+        "[modes.voted]\nvote = 2", "question,expected\n" + "".join(f"What is {n}+0?,{n}\n" for n in range(12))
+    )
+    server.script = lambda request: (
+        '{"answer": "99"}'
+        if '"reasoning"' in request.prompt
+        else f"Answer: {re.search('is ([0-9]+)', request.prompt)[1]}"
+    )
+    said = " ".join(ask(cases, "cot", "json-answer-last", "voted").err.split())
+    assert re.search(r"json-answer-last hurts \S+ on \S+ 100% → 0%", said)
+    assert "No clear difference between cot and voted" in said
