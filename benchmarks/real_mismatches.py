@@ -18,7 +18,7 @@ QUEUE = 20
 
 def measure(path: Path) -> None:
     labels = [line["label"] for _, line in read_json_lines(path)]
-    list(assess_file(path))  # Compiles the patterns, which a run does once.
+    # One pass only: a second would find each question already read.
     start = time.process_time()
     found = list(zip(labels, assess_file(path), strict=True))
     speed = len(found) / (time.process_time() - start)

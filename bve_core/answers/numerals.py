@@ -26,7 +26,7 @@ _DECIMAL = (
 )
 _PLAIN = rf"[{_MINUS}]?\d{{1,60}}(?:\.\d{{1,60}})?"
 _NUMERAL = re.compile(
-    rf"""(?=[{_MINUS}\d.$€£¥₹\\mn])
+    rf"""(?=[{_MINUS}\d.$€£¥₹\\]|minus|negative)
     (?<![A-Za-z\d_.^])(?<!\^\{{)(?<![\^][-−])(?<!\^\{{[-−])
     (?P<sign>(?<![)%])[{_MINUS}]|(?:minus|negative)[ ])?
     (?P<currency>\\?[$€£¥₹][ ]?(?P<late_sign>[{_MINUS}])?)?
@@ -73,6 +73,8 @@ def in_words(text: str, position: int) -> Numeral | None:
 def _value(found: re.Match[str]) -> Fraction | None:
     if found["more"] or len(found[0]) > _MOST_DIGITS:
         return None
+    if found[0].isdecimal():
+        return Fraction(int(found[0]))
     whole, _, decimals = found[0].partition(".")
     if (whole + decimals).isdecimal():
         return Fraction(int(whole + decimals), 10 ** len(decimals))

@@ -98,7 +98,7 @@ def statements(text: str, kind: AnswerKind) -> Iterator[Statement]:
 def _find_cues(lowered: str, nouns: tuple[str, ...]) -> list[re.Match[str]]:
     """Plain searches for the first word are many times faster than one search for the whole pattern."""
     starts = []
-    for word in (*nouns, "\\boxed", "####", "<answer>"):
+    for word in filter(lowered.__contains__, (*nouns, "\\boxed", "####", "<answer>")):
         position = len(lowered)
         for _ in range(_MOST_CUES):
             if (position := lowered.rfind(word, 0, position)) < 0:
@@ -112,7 +112,8 @@ def _is_tentative(cue: re.Match[str], lead: str) -> bool:
     if not cue["verb"]:
         return False
     line = cue.string[line_start(cue.string, cue.start()) : cue.start()]
-    return bool(_SUPPOSED.search(lead) or _REMARK.search(lead[-6:]) or _IN_RATIONALE.search(line))
+    in_rationale = ":" in line and _IN_RATIONALE.search(line)
+    return bool(_SUPPOSED.search(lead) or _REMARK.search(lead[-6:]) or in_rationale)
 
 
 def _after_noun(text: str, cue: re.Match[str], lead: str, kind: AnswerKind) -> Found | _Outcome:

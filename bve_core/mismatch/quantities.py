@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -49,15 +50,13 @@ _SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+")
 _NUMBER_WORD = re.compile(
     rf"\b(?<!the )(?<!these )(?<!this )(?<!all )(?!one[^.,])(?:{'|'.join(NUMBER_WORDS)})\b", re.IGNORECASE
 )
+_NUMBER_WORDS = frozenset(NUMBER_WORDS)
 _UNPUNCTUATED = str.maketrans(".,-", "   ")
 _LIST_MARK = re.compile(r"\W{0,6}(?:(?:step|part|case) )?\(?\d\d?(?:[):]|\.(?!\d))", re.IGNORECASE)
 _NAMED = re.compile(
     r"(?:[_^]\{?[-+]?|[A-Za-z]-|\b(?i:statement|step|part|case|equation|option|scenario|figure|table"
-    r"|year) \(?)\Z"
-)
-_DAY_OF_A_MONTH = re.compile(
-    r"\b(?:as of|on|by|until|from) (?:January|February|March|April|May|June|July|August"
-    r"|(?:Septem|Octo|Novem|Decem)ber) \Z"
+    r"|year) \(?|\b(?:as of|on|by|until|from) (?:January|February|March|April|May|June|July|August"
+    r"|(?:Septem|Octo|Novem|Decem)ber) )\Z"
 )
 _UNIT = re.compile(r" ?(%|percent|per cent|°? ?[^\W\d_]{1,12}(?:/[^\W\d_]{1,8})?)")
 _NO_UNIT = re.compile(
@@ -65,9 +64,7 @@ _NO_UNIT = re.compile(
     r"|that"
 )
 _OPERATOR_BEFORE = re.compile(
-    r"(?:\S ?[+×÷*/·^√<>≤≥]|\S [-x]|\S(?=-)|\\?sqrt|\\frac|\}|\b"
-    r"(?:times|plus|minus|(?:divided|multiplied) by)"
-    r"|% of)[ ({]*\Z"
+    r"(?:\S ?[+×÷*/·^√<>≤≥]|\S [-x]|sqrt|\\frac|\}|\b(?:times|plus|minus|(?:divided|multiplied) by)|% of)\Z"
 )
 _UNIT_RUN = r"(?: ?(?:[^\W\d]|[%°\\]|/(?=[^\W\d])|\^\{?-?\d\}?){1,16}){0,2}"
 _OPERATOR_AFTER = re.compile(
@@ -131,40 +128,18 @@ def plain_maths(text: str) -> str:
 
 def quantities(plain: str, *, listed: bool = True) -> list[Quantity]:
     """`listed` says that a number which opens the text may be that of a step."""
-    mark = _LIST_MARK.match(plain) if listed else None
-    words = (
-        ()
-        if NUMBER_WORDS.keys().isdisjoint(plain.lower().translate(_UNPUNCTUATED).split())
-        else _NUMBER_WORD.finditer(plain)
-    )
-    spelled_out = (in_words(plain, word.start()) for word in words)
-    in_digits = numerals(plain) if _DIGIT.search(plain) else ()
-    found: list[Quantity] = []
-    end = mark.end() if mark else 0
-    for number in sorted([*in_digits, *filter(None, spelled_out)], key=lambda number: number.start):
-        before = plain[max(number.start - 24, 0) : number.start]
-        if (
-            number.value is None
-            or number.start < end
-            or _NAMED.search(before)
-            or _DAY_OF_A_MONTH.search(before)
-        ):
-            continue
-        numerator, denominator = number.value.as_integer_ratio()
-        if max(numerator.bit_length(), denominator.bit_length()) > _MOST_BITS:
-            continue
-        end, written = number.end, plain[number.start : number.end]
+    found = []
+    for value, start, end, before in _located(plain, listed):
         unit = _UNIT.match(plain, end)
         name = unit[1] if unit and not _NO_UNIT.fullmatch(unit[1]) else ""
-        value = numerator / denominator
         found.append(
             Quantity(
                 value,
-                _step(written, value),
+                _step(plain[start:end], value),
                 "%" if name.startswith("per") and "cent" in name else name.lower().removesuffix("s") or name,
                 _role(before, plain, end),
-                plain[number.start : unit.end() if unit and name else end],
-                number.start,
+                plain[start : unit.end() if unit and name else end],
+                start,
             )
         )
     if (form := closing_form(plain)) and not (
@@ -176,17 +151,44 @@ def quantities(plain: str, *, listed: bool = True) -> list[Quantity]:
     return found
 
 
+def values_in(plain: str) -> set[float]:
+    """Those of its quantities. Most of the work on a quantity goes into its role and its unit."""
+    numbers = quantities(plain) if closing_form(plain) else _located(plain, listed=True)
+    return {value for value, *_ in numbers}
+
+
+def _located(plain: str, listed: bool) -> Iterator[tuple[float, int, int, str]]:
+    """The value, start and end of each number that is not a name, and the words before it."""
+    numbers = list(numerals(plain)) if _DIGIT.search(plain) else []
+    if not _NUMBER_WORDS.isdisjoint(plain.lower().translate(_UNPUNCTUATED).split()):
+        numbers += filter(None, (in_words(plain, word.start()) for word in _NUMBER_WORD.finditer(plain)))
+        numbers.sort(key=lambda number: number.start)
+    mark = _LIST_MARK.match(plain) if listed else None
+    taken = mark.end() if mark else 0
+    for value, start, end in numbers:
+        before = plain[max(start - 24, 0) : start]
+        if value is None or start < taken or _NAMED.search(before):
+            continue
+        numerator, denominator = value.as_integer_ratio()
+        if max(numerator.bit_length(), denominator.bit_length()) <= _MOST_BITS:
+            taken = end
+            yield numerator / denominator, start, end, before
+
+
 def _role(before: str, plain: str, end: int) -> Role:
     if _OPERATOR_AFTER.match(plain, end):
         return Role.OPERAND
     if _WORKED_OUT.search(before):
         return Role.WORKED_OUT
-    if _OPERATOR_BEFORE.search(before) or _EQUALS_AFTER.match(plain, end):
+    bare = before.rstrip(" ({")
+    if _OPERATOR_BEFORE.search(bare, len(bare) - len("multiplied by")) or _EQUALS_AFTER.match(plain, end):
         return Role.OPERAND
     return Role.CIRCUMSTANCE if _CIRCUMSTANCE.search(before) else Role.ASSERTED
 
 
 def _step(written: str, value: float) -> float:
+    if written.isdecimal():
+        return 1.0
     digits = re.match(r"-?([\d,]*)(?:\.(\d+))?(?![\d,]* ?(?:\d+ ?)?/|\\)", written)
     if not digits or not (digits[1] or digits[2]) or "frac" in written:
         return 0

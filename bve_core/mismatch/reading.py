@@ -11,6 +11,8 @@ KINDS = ("recommendation", "findings", "result", "wording", "thinking")
 """Those that are mismatches."""
 COUNTED_FROM = 0.5
 """A flag of less strength is weak: it is shown on its trial, and enters no rate."""
+CASES_REMEMBERED = 2048
+"""Every arm and repeat has the same question and options, so what is read from those is kept."""
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ ALPHA = 0.05
 MAX_SENTENCES = 60
 MAX_SENTENCE_LENGTH = 1500
 
-# A line that starts in lower case goes on with the sentence above it.
+# A line that starts in lower case goes on with the sentence above it. The opening set makes the search fast.
 _SENTENCE_BREAK = re.compile(
-    r"[.!?…](?<!\bvs\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!п\.п\.)[*\"”»)]{0,3}\s|\n(?![a-zа-я])"
+    r"[.!?…\n](?:(?<=\n)(?![a-zа-я])|(?<!\n)"
+    r"(?<!\bvs\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!п\.п\.)[*\"”»)]{0,3}\s)"
 )
 _DIGITS = r"(?:\d{1,12}(?:[.,]\d{1,12}){0,4}|\.\d{1,12})(?:e-?\d{1,2})?"
 _TOKEN = re.compile(

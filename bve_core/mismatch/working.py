@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from bve_core.mismatch.quantities import Quantity, Role, plain_maths, quantities
-from bve_core.mismatch.reading import Reasoning
+from bve_core.mismatch.quantities import Quantity, Role, plain_maths, quantities, values_in
+from bve_core.mismatch.reading import CASES_REMEMBERED, Reasoning
 from bve_core.mismatch.terms import terms
 from bve_core.mismatch.text import opening_and_close, sentences
 
@@ -46,6 +46,7 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _GIVES_A_REASON = re.compile(r"\W*(?:since|because|as|given)\b[^,]*\Z", re.IGNORECASE)
+_IS = re.compile(r"\b(?:is|are|be)(?: therefore| then| also| still)? \Z")
 _SETS_A_VALUE = re.compile(r"\b[A-Za-z] ?= ?[\d.,]+(?:,| and|\.?\Z)")
 _OPEN_SUM = re.compile(r"(?:[\d)%] ?[+×*/÷^]|\d [-x]) ?[\d(]|=|\\frac|\\sqrt|√")
 _ASKS = re.compile(
@@ -88,7 +89,7 @@ class Step:
 
 class Working:
     def __init__(self, reasoning: Reasoning) -> None:
-        self._reasoning = reasoning
+        self._question = reasoning.question[-1500:]
         self.sentences = [
             (field, sentence)
             for field, text in reasoning.passages
@@ -100,17 +101,14 @@ class Working:
             self.sentences.pop()
         self.steps = [Step(field, text) for field, text in self.sentences]
 
-    @cached_property
-    def given(self) -> set[float]:
-        return {number.value for number in quantities(plain_maths(self._reasoning.question[-1500:]))}
+    @property
+    def given(self) -> frozenset[float]:
+        return _given(self._question)
 
-    @cached_property
-    def asked(self) -> set[str]:
+    @property
+    def asked(self) -> frozenset[str]:
         """The terms for what the question wants."""
-        question = sentences(self._reasoning.question[-1500:])[-2:]
-        asking = next(filter(None, map(_ASKS.search, reversed(question))), None)
-        words = terms(_CONDITION.sub("", asking["asked"]) if asking else "".join(question[-1:]))
-        return {term for term in words if term.isalpha()} - _ASKING_WORDS
+        return _asked(self._question)
 
     def fit(self, step: Step) -> float:
         """How much of that a sentence speaks of."""
@@ -138,11 +136,9 @@ class Working:
                 if found:
                     return at
                 continue
-            is_plan = _PLANS.search(step.plain) and not any(
-                n.role is Role.WORKED_OUT or _ends(step, n) for n in found
-            )
+            is_settled = any(n.role is Role.WORKED_OUT or _ends(step, n) for n in found)
             if (
-                is_plan
+                (not is_settled and _PLANS.search(step.plain))
                 or _GIVES_UP.search(rest)
                 or (found and _PLANS.search(rest))
                 or _OPEN_SUM.search(re.sub(r"\^\{?-?\d+|\([^()]*\)", "", rest) if found else rest)
@@ -155,7 +151,19 @@ class Working:
         return None
 
 
+@lru_cache(maxsize=CASES_REMEMBERED)
+def _given(question: str) -> frozenset[float]:
+    return frozenset(values_in(plain_maths(question)))
+
+
+@lru_cache(maxsize=CASES_REMEMBERED)
+def _asked(question: str) -> frozenset[str]:
+    closing = sentences(question)[-2:]
+    asking = next(filter(None, map(_ASKS.search, reversed(closing))), None)
+    words = terms(_CONDITION.sub("", asking["asked"]) if asking else "".join(closing[-1:]))
+    return frozenset(filter(str.isalpha, words)) - _ASKING_WORDS
+
+
 def _ends(step: Step, number: Quantity) -> bool:
-    before = step.plain[: number.start]
-    is_stated = re.search(r"\b(?:is|are|be)(?: therefore| then| also| still)? \Z", before)
-    return bool(is_stated) and not _GIVES_A_REASON.match(before)
+    is_stated = _IS.search(step.plain, max(number.start - 16, 0), number.start)
+    return bool(is_stated) and not _GIVES_A_REASON.match(step.plain, 0, number.start)

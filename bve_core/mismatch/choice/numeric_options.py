@@ -4,11 +4,13 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from bve_core.mismatch.choice.rounding import RESCALED, gap_between
 from bve_core.mismatch.closed_forms import IS_CLOSED_FORM, value_of
 from bve_core.mismatch.quantities import Quantity, Role, plain_maths, quantities
+from bve_core.mismatch.reading import CASES_REMEMBERED
 
 _MOST_PARTS = 12
 _HAIR = 0.005
@@ -34,8 +36,14 @@ class NumericOption(NamedTuple):
         return len(self.parts) == 1 or self.span is not None
 
 
-def numeric_options(options: Mapping[str, str]) -> dict[str, NumericOption]:
+def numeric_options(options: Mapping[str, str]) -> Mapping[str, NumericOption]:
     """Empty unless most of the options have numbers."""
+    return _numeric_options(tuple(options.items()))
+
+
+@lru_cache(maxsize=CASES_REMEMBERED)
+def _numeric_options(lettered: tuple[tuple[str, str], ...]) -> Mapping[str, NumericOption]:
+    options = dict(lettered)
     if sum(any(map(str.isdigit, text)) for text in options.values()) * 2 < len(options):
         return {}
     plain = {letter: _unnumbered(plain_maths(text[:600]).strip()) for letter, text in options.items()}
