@@ -3,6 +3,7 @@
 import codecs
 import gc
 import io
+import os
 import sys
 
 import typer
@@ -43,6 +44,8 @@ def _plain_signs(error: UnicodeError) -> tuple[str, int]:
 def main() -> None:
     # An SDK brings many objects, which the default threshold would walk again and again.
     gc.set_threshold(50_000)
+    # Arrow's own allocator holds on to far more than a fold uses.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     codecs.register_error("plain", _plain_signs)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

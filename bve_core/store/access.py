@@ -27,6 +27,12 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "storage_compatibility_version": "v1.4.0",
     "memory_limit": "600MB",
 }
+_WRITER = _CONFIG | {
+    "write_buffer_row_group_count": 1,
+    # Else the allocator keeps what each batch has freed, up to hundreds of megabytes.
+    "allocator_flush_threshold": "16MB",
+    "allocator_bulk_deallocation_flush_threshold": "16MB",
+}
 # A change rewrites a whole group of rows, and a fold holds the last group in memory.
 _ROWS_IN_A_GROUP = 16_384
 # A file in use fails to lock on Unix and to open on Windows. What follows is in the system's language.
@@ -103,9 +109,7 @@ def _writing(results: Results, path: Path, *, rebuild: bool) -> Iterator[duckdb.
     for seat in (path.parent / ".locks").glob("seat-*.lock"):
         with results.lock(seat.stem, path.parent):
             pass
-    with duckdb.connect(
-        config=_CONFIG | {"temp_directory": f"{path}.tmp", "write_buffer_row_group_count": 1}
-    ) as db:
+    with duckdb.connect(config=_WRITER | {"temp_directory": f"{path}.tmp"}) as db:
         if not rebuild and path.exists():
             _attach(db, path)
             if rebuild := _folded(db) is None:
