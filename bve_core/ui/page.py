@@ -11,7 +11,7 @@ from bve_core.reporting.blocks import Block, Sections
 from bve_core.reporting.export.report import Origin
 from bve_core.store.database import Database
 from bve_core.ui import text, upload
-from bve_core.ui.render import render
+from bve_core.ui.render import render, render_section
 
 
 class PageEnds(Exception):
@@ -48,8 +48,7 @@ class Page:
     def show_section(self, view: Sections, key: str) -> None:
         """For a page that offers the choice itself, among sections of its own. The report holds them all."""
         self.blocks.append(view)
-        for position, block in enumerate(view.sections[[*view.titles].index(key)].build()):
-            render(block, self.origin, f"{key}-{position}")
+        render_section(view, key, self.origin, str(len(self.blocks)))
 
     def end(self, what_next: str) -> NoReturn:
         text.show(what_next, "finding")

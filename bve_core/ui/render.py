@@ -1,13 +1,14 @@
 """Drawing a view's blocks."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
-import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bve_core.reporting.blocks import Block, Facts, Group, Row, Sections, Table, Text
-from bve_core.reporting.charts.chart import Chart
+from bve_core.reporting.charts.chart import Chart, unchecked_figure
 from bve_core.reporting.charts.grid import GridChart
 from bve_core.reporting.export.report import Origin
 from bve_core.reporting.export.tables import cell_text
@@ -38,10 +39,7 @@ def render(block: Block, origin: Origin, place: str) -> None:
                 for position, inner in enumerate(block.blocks):
                     render(inner, origin, f"{place}-{position}")
         case Sections(name, sections) if sections:
-            titles = {section.key: section.title for section in sections}
-            chosen = url.sections(name, titles, sections[0].key)
-            for position, inner in enumerate(sections[[*titles].index(chosen)].build()):
-                render(inner, origin, f"{place}-{chosen}-{position}")
+            render_section(block, url.sections(name, block.titles, sections[0].key), origin, place)
         case Row():
             across = block.across if isinstance(block.across, int) else len(block.across)
             for position, inner in enumerate(block.blocks):
@@ -51,6 +49,11 @@ def render(block: Block, origin: Origin, place: str) -> None:
                     render(inner, origin, f"{place}-{position}")
         case Chart() | Table():
             _figure(block, origin, place)
+
+
+def render_section(view: Sections, key: str, origin: Origin, place: str) -> None:
+    for position, block in enumerate(view.sections[[*view.titles].index(key)].build()):
+        render(block, origin, f"{place}-{key}-{position}")
 
 
 def _frame(group: Group) -> DeltaGenerator:
@@ -80,31 +83,31 @@ def _figure(block: Chart | Table, origin: Origin, place: str) -> None:
 
 
 def _chart(chart: Chart) -> None:
-    spec = chart.figure.to_dict()
+    spec, address = chart.figure.to_dict(), url.addresses()
     for trace in spec["data"]:
         if "customdata" in trace:
-            trace["customdata"] = _with_addresses(trace["customdata"])
+            trace["customdata"] = _with_addresses(trace["customdata"], address)
     # Streamlit would validate a dictionary all over again.
-    figure = go.Figure(spec, _validate=False)
+    figure = unchecked_figure(spec["data"], spec["layout"])
     st.plotly_chart(figure, key=f"chart-{chart.name}", config={"displayModeBar": False}, alt=chart.title)
 
 
-def _with_addresses(marks: Any) -> Any:
+def _with_addresses(marks: Any, address: Callable[[str], str]) -> Any:
     """A mark's link is the first of its data. In a heatmap the marks stand in rows."""
     if marks is None or not len(marks):
         return marks
     if isinstance(marks[0], str):
-        return [url.href(marks[0]), *marks[1:]]
-    return [*map(_with_addresses, marks)]
+        return [address(marks[0]), *marks[1:]]
+    return [_with_addresses(mark, address) for mark in marks]
 
 
 def _table(table: Table) -> None:
-    names = list(table.frame.columns)
+    names, address = list(table.frame.columns), url.addresses()
+    verbatim = [table.style != "titled" and name in table.verbatim for name in names]
     rows, limit = [], _MOST_TABLE_ROWS if st.query_params.get("rows") == "more" else _FIRST_TABLE_ROWS
     for position, values in enumerate(table.frame.head(limit).itertuples(index=False)):
         links = [table.links[position] if table.links else None, *[None] * (len(names) - 1)]
-        verbatim = [table.style != "titled" and name in table.verbatim for name in names]
-        rows.append(f"<tr>{''.join(map(_cell, values, links, verbatim))}</tr>")
+        rows.append(f"<tr>{''.join(map(partial(_cell, address), values, links, verbatim))}</tr>")
     head = "".join(f"<th>{text.safe(name)}</th>" for name in names)
     st.html(
         f'<div class="bve-scroll"><table class="bve-table {table.style}">'
@@ -117,8 +120,9 @@ def _table(table: Table) -> None:
         )
 
 
-def _cell(value: object, link: str | None, verbatim: bool) -> str:
+def _cell(address: Callable[[str], str], value: object, link: str | None, verbatim: bool) -> str:
     main, _, rest = cell_text(value).partition("\n")
     plain = Rich(Span(cell_text(value), "verbatim")) if verbatim else Rich(Span(main, link=link), small(rest))
     is_short = max(len(main), len(rest)) <= _LONGEST_UNBROKEN
-    return f"<td{' class=short' * is_short}>{text.markup(value if isinstance(value, Rich) else plain)}</td>"
+    content = text.markup(value if isinstance(value, Rich) else plain, address)
+    return f"<td{' class=short' * is_short}>{content}</td>"

@@ -30,8 +30,9 @@ def _cell(cell: Cell | None, address: Callable[[str], str]) -> str:
     if cell is None:
         return "<td></td>"
     main, _, small = map(text.safe, cell.text.partition("\n"))
+    href = f' href="{text.safe(address(cell.link))}"' if cell.link else ""
     return (
-        f'<td><a href="{text.safe(address(cell.link))}" title="{text.safe(cell.hover)}" '
+        f'<td><a{href} title="{text.safe(cell.hover)}" '
         f'style="--shade: {cell.shade:.2f}">{main}<small>{small}</small></a></td>'
     )
 

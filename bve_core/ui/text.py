@@ -1,6 +1,7 @@
 """Showing text as typed. Streamlit's Markdown fetches images and reads `$…$` as maths, even in labels."""
 
 import re
+from collections.abc import Callable
 from html import escape
 
 import streamlit as st
@@ -32,7 +33,7 @@ def literal(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
 
 
-def markup(text: str) -> str:
+def markup(text: str, address: Callable[[str], str] = url.href) -> str:
     """As HTML, with the styles and links of rich text."""
     if isinstance(text, WithMaths) and (html := formatted(text.spans, isinstance(text, Prose))):
         typed = f'<details><summary>As typed</summary><div class="bve-code">{safe(text)}</div></details>'
@@ -43,7 +44,7 @@ def markup(text: str) -> str:
         if (cut := len(words) - LONGEST_TEXT) > 0:
             words = f"{words[:half]}\n… {cut:,} characters are left out here …\n{words[-half:]}"
         content = _STYLES[span.style].format(text=safe(words), colour=safe(span.colour))
-        return f'<a href="{safe(url.href(span.link))}" target="_self">{content}</a>' if span.link else content
+        return f'<a href="{safe(address(span.link))}" target="_self">{content}</a>' if span.link else content
 
     return "".join(map(styled, spans_of(text)))
 

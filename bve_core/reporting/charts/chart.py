@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bve_core.analysis.filters import Filters
-from bve_core.records import NO_VERDICT
+from bve_core.records import NO_VERDICT, Json
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on white and on black.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -59,9 +59,13 @@ def series_colours(names: Sequence[str]) -> dict[str, str]:
 
 
 def new_figure(height: int, x_title: str, y_title: str = "") -> go.Figure:
-    """With no template, which is slow to load and would fight the app's theme."""
-    layout = {
-        "template": "none",
+    return go.Figure(layout=new_layout(height, x_title, y_title))
+
+
+def new_layout(height: int, x_title: str, y_title: str = "") -> Json:
+    """With a blank template, since any other is slow to load and would fight the app's theme."""
+    return {
+        "template": {"data": {"scatter": [{"type": "scatter"}]}},
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
         "xaxis": {"title": {"text": x_title}, "automargin": True, "fixedrange": True},
@@ -69,7 +73,11 @@ def new_figure(height: int, x_title: str, y_title: str = "") -> go.Figure:
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.01, "x": 0},
         "hovermode": "closest",
     }
-    return go.Figure(layout=layout)
+
+
+def unchecked_figure(traces: Sequence[Json], layout: Json) -> go.Figure:
+    """Plotly takes longer to validate a chart than DuckDB to count what is in it."""
+    return go.Figure({"data": list(traces), "layout": layout}, _validate=False)
 
 
 def error_bars(values: Sequence[float], lows: Sequence[float], highs: Sequence[float]) -> dict[str, object]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import plotly.graph_objects as go
 
-from bve_core.reporting.charts.chart import Chart, new_figure, plain
+from bve_core.reporting.charts.chart import Chart, new_layout, plain, unchecked_figure
 from bve_core.reporting.charts.labels import LINE_HEIGHT, height_of, markup, wrapped
 
 # Translucent, so that the theme's own text colour reads on every cell.
@@ -21,7 +21,8 @@ class Cell:
     """From 0 to 1."""
     text: str
     hover: str
-    link: str
+    link: str | None
+    """None where it counts no trial."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,44 @@ class Grid:
     column_title: str = ""
 
     def figure(self, row_height: int = 44) -> go.Figure:
-        keys, names = (
-            (list(self.rows), list(self.columns)),
-            (list(self.rows.values()), list(self.columns.values())),
+        """Texts are escaped here; a newline breaks the line."""
+        rows, columns = list(self.rows), list(self.columns)
+        width = max(_NARROWEST, _HEADER_CHARACTERS // max(len(columns), 1))
+        row_names = [wrapped(name) for name in self.rows.values()]
+        column_names = [wrapped(name, width) for name in self.columns.values()]
+        row_height = height_of(row_names, row_height)
+        header = max(0, height_of(column_names, 0) - 2 * LINE_HEIGHT)
+        shades = {(cell.row, cell.column): cell.shade for cell in self.cells}
+        layout = new_layout(
+            100 + header + row_height * len(rows), plain(self.column_title), plain(self.row_title)
         )
-        return grid(self.cells, *keys, self.row_title, self.column_title, row_height, *names)
+        layout["xaxis"] |= _axis(column_names) | {"range": [-0.5, len(columns) - 0.5], "side": "top"}
+        layout["yaxis"] |= _axis(row_names) | {"range": [len(rows) - 0.5, -0.5]}
+        heatmap = {
+            "type": "heatmap",
+            "z": [[shades.get((row, column)) for column in columns] for row in rows],
+            "zmin": 0,
+            "zmax": 1,
+            "colorscale": _SHADES,
+            "showscale": False,
+            "xgap": 2,
+            "ygap": 2,
+            "hoverinfo": "skip",
+        }
+        # Invisible marks on top hold the texts and take the clicks.
+        marks = {
+            "type": "scatter",
+            "x": [columns.index(cell.column) for cell in self.cells],
+            "y": [rows.index(cell.row) for cell in self.cells],
+            "mode": "markers+text",
+            "marker": {"symbol": "square", "size": row_height - 4, "color": "rgba(0,0,0,0)"},
+            "text": [markup(cell.text) for cell in self.cells],
+            "hovertext": [markup(cell.hover) for cell in self.cells],
+            "hoverinfo": "text",
+            "customdata": [[cell.link or ""] for cell in self.cells],
+            "showlegend": False,
+        }
+        return unchecked_figure([heatmap, marks], layout)
 
 
 @dataclass(frozen=True)
@@ -46,55 +80,6 @@ class GridChart(Chart):
     """The app shows the grid as a table of links. Exports draw the figure."""
 
     grid: Grid = field(kw_only=True)
-
-
-def grid(
-    cells: Sequence[Cell],
-    rows: Sequence[str],
-    columns: Sequence[str],
-    row_title: str,
-    column_title: str,
-    row_height: int = 44,
-    row_names: Sequence[str] = (),
-    column_names: Sequence[str] = (),
-) -> go.Figure:
-    """Texts are escaped here; a newline breaks the line. Names, if given, are shown in place of keys."""
-    width = max(_NARROWEST, _HEADER_CHARACTERS // max(len(columns), 1))
-    row_names = [wrapped(name) for name in row_names or rows]
-    column_names = [wrapped(name, width) for name in column_names or columns]
-    row_height = height_of(row_names, row_height)
-    header = max(0, height_of(column_names, 0) - 2 * LINE_HEIGHT)
-    shades = {(cell.row, cell.column): cell.shade for cell in cells}
-    frame = new_figure(100 + header + row_height * len(rows), plain(column_title), plain(row_title))
-    layout = frame.layout.to_plotly_json()
-    layout["xaxis"] |= _axis(column_names) | {"range": [-0.5, len(columns) - 0.5], "side": "top"}
-    layout["yaxis"] |= _axis(row_names) | {"range": [len(rows) - 0.5, -0.5]}
-    heatmap = {
-        "type": "heatmap",
-        "z": [[shades.get((row, column)) for column in columns] for row in rows],
-        "zmin": 0,
-        "zmax": 1,
-        "colorscale": _SHADES,
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-        "hoverinfo": "skip",
-    }
-    # Invisible marks on top hold the texts and take the clicks.
-    marks = {
-        "type": "scatter",
-        "x": [columns.index(cell.column) for cell in cells],
-        "y": [rows.index(cell.row) for cell in cells],
-        "mode": "markers+text",
-        "marker": {"symbol": "square", "size": row_height - 4, "color": "rgba(0,0,0,0)"},
-        "text": [markup(cell.text) for cell in cells],
-        "hovertext": [markup(cell.hover) for cell in cells],
-        "hoverinfo": "text",
-        "customdata": [[cell.link] for cell in cells],
-        "showlegend": False,
-    }
-    # Checking hundreds of cells would take longer than counting them.
-    return go.Figure({"data": [heatmap, marks], "layout": layout}, _validate=False)
 
 
 def _axis(names: Sequence[str]) -> dict[str, object]:

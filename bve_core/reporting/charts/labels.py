@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
+from bve_core.records import Json
 from bve_core.reporting.charts.chart import plain
 
 LINE_HEIGHT = 16
@@ -35,10 +36,20 @@ def height_of(labels: Sequence[str], least: int) -> int:
     return max([least, *(LINE_HEIGHT * (label.count("\n") + 1) + 6 for label in labels)])
 
 
-def label_rows(figure: go.Figure, labels: Sequence[str], least_height: int) -> None:
-    """Names the rows, numbered from the top, and adds their height to the figure's."""
+def row_axis(labels: Sequence[str], least_height: int) -> tuple[Json, int]:
+    """An axis that names the rows, numbered from the top, and the height that they need."""
     labels = list(map(wrapped, labels))
-    figure.layout.height += height_of(labels, least_height) * len(labels)
-    axis = figure.layout.yaxis
-    axis.tickvals, axis.ticktext = list(range(len(labels))), list(map(markup, labels))
-    axis.range, axis.zeroline, axis.showgrid = [len(labels) - 0.5, -0.5], False, False
+    axis = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": list(map(markup, labels)),
+        "range": [len(labels) - 0.5, -0.5],
+        "zeroline": False,
+        "showgrid": False,
+    }
+    return axis, height_of(labels, least_height) * len(labels)
+
+
+def label_rows(figure: go.Figure, labels: Sequence[str], least_height: int) -> None:
+    axis, height = row_axis(labels, least_height)
+    figure.layout.height += height
+    figure.layout.yaxis.update(axis)

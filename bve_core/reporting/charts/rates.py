@@ -5,8 +5,16 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
-from bve_core.reporting.charts.chart import Chart, error_bars, new_figure, plain, series_colours
-from bve_core.reporting.charts.labels import LINE_HEIGHT, label_rows, markup, wrapped
+from bve_core.records import Json
+from bve_core.reporting.charts.chart import (
+    Chart,
+    error_bars,
+    new_layout,
+    plain,
+    series_colours,
+    unchecked_figure,
+)
+from bve_core.reporting.charts.labels import LINE_HEIGHT, markup, row_axis, wrapped
 from bve_core.stats import Rate
 
 
@@ -27,26 +35,34 @@ def rate_chart(name: str, title: str, axis_title: str, rows: Sequence[RateRow], 
         columns=["label", "series", "successes", "n", "value", "low", "high", "method", "weighted"],
     )
     colours = series_colours([row.series for row in defined])
+    axis, height = row_axis([f"{row.label}  (n = {row.rate.n:,})" for row in defined], 28)
     # On a phone the legend takes a line for each series.
-    figure = new_figure(70 + LINE_HEIGHT * len(colours), plain(axis_title))
-    for series, colour in colours.items():
-        part = data[data["series"] == series]
-        figure.add_scatter(
-            x=part["value"].tolist(),
-            y=part.index.tolist(),
-            name=markup(wrapped(series)),
-            mode="markers",
-            cliponaxis=False,
-            marker={"color": colour, "size": 10},
-            error_x=error_bars(part["value"].tolist(), part["low"].tolist(), part["high"].tolist()),
-            hovertext=[plain(f"{defined[i].label}: {defined[i].rate}") for i in part.index],
-            hoverinfo="text",
-            customdata=[[defined[i].link] for i in part.index],
-        )
-    figure.update_xaxes(tickformat=".0%", range=[-0.02, 1.02], showgrid=True, zeroline=False)
-    label_rows(figure, [f"{row.label}  (n = {row.rate.n:,})" for row in defined], 28)
-    figure.update_layout(showlegend=len(colours) > 1)
+    layout = new_layout(70 + LINE_HEIGHT * len(colours) + height, plain(axis_title))
+    layout["xaxis"] |= {"tickformat": ".0%", "range": [-0.02, 1.02], "showgrid": True, "zeroline": False}
+    layout["yaxis"] |= axis
+    traces = [_marks(defined, series, colour) for series, colour in colours.items()]
+    figure = unchecked_figure(traces, layout | {"showlegend": len(colours) > 1})
     methods = ", ".join(dict.fromkeys(data["method"]))
     weighted = ", and each case weighs the same" * any(row.rate.weighted for row in defined)
     note += f" Bars are 95% intervals ({methods}); n counts trials{weighted}."
     return Chart(name, title, figure, data, note.strip())
+
+
+def _marks(rows: Sequence[RateRow], series: str, colour: str) -> Json:
+    own = {place: row for place, row in enumerate(rows) if row.series == series}
+    values, lows, highs = (
+        [getattr(row.rate, name) for row in own.values()] for name in ("value", "low", "high")
+    )
+    return {
+        "type": "scatter",
+        "x": values,
+        "y": list(own),
+        "name": markup(wrapped(series)),
+        "mode": "markers",
+        "cliponaxis": False,
+        "marker": {"color": colour, "size": 10},
+        "error_x": error_bars(values, lows, highs),
+        "hovertext": [plain(f"{row.label}: {row.rate}") for row in own.values()],
+        "hoverinfo": "text",
+        "customdata": [[row.link] for row in own.values()],
+    }

@@ -62,5 +62,5 @@ def _cell(scores: ArmScores, expected: str, given: str, row: dict[str, int]) -> 
         count / (total or 1),
         f"{count:,}",
         f"truth {expected}, verdict {given}: {count:,} of {total:,}",
-        accuracy_link(scores.arm, **narrowed),
+        accuracy_link(scores.arm, **narrowed) if count else None,
     )

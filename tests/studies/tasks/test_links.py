@@ -78,7 +78,9 @@ def counts_of_chart(chart):
     for trace in chart.figure.data:
         for place, (link,) in enumerate(getattr(trace, "customdata", None) or ()):
             if trace.text:
-                yield link, number(r"^(?:.*% of )?([\d,]+)", trace.text[place])
+                count = number(r"^(?:.*% of )?([\d,]+)", trace.text[place])
+                assert link or not count
+                yield from [(link, count)] * bool(link)
                 continue
             hover = trace.hovertext if isinstance(trace.hovertext, str) else trace.hovertext[place]
             yield link, int(re.search(r"(?:\(\d+/|down of )(\d+)", hover)[1])

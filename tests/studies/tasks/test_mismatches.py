@@ -74,8 +74,8 @@ def test_every_cell_opens_exactly_the_trials_that_it_counts(bve, monkeypatch, tm
     import_answers(bve, monkeypatch, tmp_path)
     marks = blocks()[name].figure.data[1]
     shown = [int(text.split("<br>")[0]) for text in marks.text]
-    queries = [TrialQuery.of(dict(parse_qsl(link.partition("?")[2]))) for [link] in marks.customdata]
-    assert shown == [count_trials(Database(), ALL, query) for query in queries]
+    queries = [TrialQuery.of(dict(parse_qsl(link.partition("?")[2]))) for [link] in marks.customdata if link]
+    assert [*filter(None, shown)] == [count_trials(Database(), ALL, query) for query in queries]
     assert sum(shown) == total
 
 

@@ -44,7 +44,7 @@ def matrix_chart(name: str, corpus: str, arms: Sequence[ArmInfo], counts: Sequen
             0.3 + 0.7 * flagged / most if flagged else 0,
             f"{trials:,}" + f"\n{flagged:,} flagged" * bool(flagged),
             f"reasoning says {says}, verdict says {verdict}: {trials:,}, of which {flagged:,} flagged",
-            link(corpus=corpus, says=says, verdict=verdict),
+            link(corpus=corpus, says=says, verdict=verdict) if trials else None,
         )
 
     cells = [
@@ -82,7 +82,7 @@ def causes_chart(arms: Sequence[ArmInfo], counts: Mapping[str, Mapping[str, int]
             count / wrong[arm.id],
             f"{count:,}",
             f"{known.get(cause, cause)}: {count:,} of {wrong[arm.id]:,}",
-            link(arm=arm.id, cause=cause),
+            link(arm=arm.id, cause=cause) if count else None,
         )
         for arm, cause, count in tallies
     ]
