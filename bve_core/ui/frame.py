@@ -86,6 +86,6 @@ def _turn_to_examples_if_named(db: Database) -> None:
 
 def _show_heading(title: str, question: str) -> None:
     st.set_page_config(page_title=f"{title} · BVE Explorer")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, key="page-heading"):
         st.title(title, anchor=False, width="content")
         text.show(question, "note")

@@ -56,12 +56,8 @@ def choose_section(page: Page, titles: dict[str, str]) -> str:
 
 
 def _rules(page: Page, asked: TrialQuery, named: TrialDetail | None) -> str | None:
-    """Whether they are listed beside the models; None where the filters leave no such choice.
-
-    An address that arrives narrowed comes from a count, which may hold rules. The choice is then kept in it.
-    """
-    is_counted = not asked.arm and (page.filters.runs or any(asdict(replace(asked, search=None)).values()))
-    choice = url.pin("rules", SHOWN if is_counted or (named and is_rule(named.row["model"])) else HIDDEN)
+    """Whether they are listed beside the models; None where the filters leave no such choice."""
+    choice = url.pin("rules", SHOWN if named and is_rule(named.row["model"]) else HIDDEN)
     if asked.arm or any(map(is_rule, page.filters.models)):
         return None
     of_models, of_all = (count_trials(page.db, page.filters, TrialQuery(rules=r)) for r in (HIDDEN, None))

@@ -9,7 +9,7 @@ from bve_core.config import is_read_only
 from bve_core.reporting.charts.chart import link
 from bve_core.reporting.rich import Rich, linked
 from bve_core.store.database import Database
-from bve_core.ui import text
+from bve_core.ui import text, url
 
 if TYPE_CHECKING:
     from bve_core.ui.upload_attempt import News
@@ -82,10 +82,10 @@ def show_news() -> None:
     with st.container(border=True, gap="xxsmall", key="upload-news"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             headline, path, parameters = news.arrival
-            is_shown = is_there and all(st.query_params.get(name) == to for name, to in parameters.items())
-            text.show(
-                headline if is_shown else Rich(headline, " ", linked("See it", link(path, **parameters)))
-            )
+            wanted = {url.EXAMPLES: None} | parameters
+            is_shown = is_there and all(st.query_params.get(name) == to for name, to in wanted.items())
+            target = url.unfiltered(link(path, **parameters))
+            text.show(headline if is_shown else Rich(headline, " ", linked("See it", target)))
             if news.remarks:
                 with st.popover("How it was read", type="tertiary"):
                     text.show("\n".join(news.remarks))

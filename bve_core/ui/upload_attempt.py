@@ -17,6 +17,7 @@ from bve_core.runner.execute import Observer
 from bve_core.runner.state import RunState
 from bve_core.store.database import Database
 from bve_core.store.results import Results
+from bve_core.ui.upload_fields import with_field_names
 
 
 class News(NamedTuple):
@@ -50,7 +51,7 @@ class Attempt:
         self._warnings += [known] * bool(imported.known)
         if imported.journal is None:
             mended = f"Added {imported.added:,} answers to trials that had failed."
-            return News(Arrival(mended, "Runs", {}), self._warnings, self._remarks)
+            return self._news(Arrival(mended, "Runs", {}))
         run = imported.journal.run
         self._remarks += [rules_text(run.corpus)] * (run.corpus.study == DEFAULT_STUDY)
         self._warnings += unreadable_warnings(Database(self._results), run)
@@ -59,7 +60,12 @@ class Attempt:
     def _news_of(self, run: Run) -> News:
         info = find_run(Database(self._results), run.id)
         assert info is not None
-        return News(arrival(info), self._warnings, self._remarks)
+        return self._news(arrival(info))
+
+    def _news(self, arrived: Arrival) -> News:
+        return News(
+            arrived, [*map(with_field_names, self._warnings)], [*map(with_field_names, self._remarks)]
+        )
 
     def _start(self, scored: int, planned: int) -> None:
         self.scored, self.planned = scored, planned

@@ -22,11 +22,12 @@ from bve_core.study import AskedRules
 from bve_core.terminal.options import build_settings
 from bve_core.ui import in_sight, text, url
 from bve_core.ui.upload_attempt import Attempt, News
+from bve_core.ui.upload_fields import FIELDS, flags_in, with_field_names
 
 _MOMENT = 0.5
 _DECISIONS = {
-    "replace": "It corrects that import (--replace)",
-    "again": "The model was asked again (--again)",
+    "replace": f"{FIELDS['replace']}: it corrects that import",
+    "again": f"{FIELDS['again']}: the model was asked again",
 }
 # What else to ask for beside a flag. A model's name is of little use in a corpus of its own.
 _ALSO = {"again": "replace", "model": "corpus", "mode": "corpus"}
@@ -47,9 +48,9 @@ class _Dropped:
         return f"upload-{self.file_id}-{flag}"
 
     def refuse(self, error: InputError) -> None:
-        named = set(re.findall(r"(?<![\w-])--([a-z]+)", str(error)))
+        named = flags_in(str(error))
         self.flags |= named | {_ALSO[flag] for flag in named & _ALSO.keys()}
-        self.refusal, self.is_seen = f"Nothing was added. {error}", False
+        self.refusal, self.is_seen = f"Nothing was added. {with_field_names(str(error))}", False
 
 
 def take_in(db: Database, file: UploadedFile) -> None:
@@ -158,45 +159,37 @@ def _allowed_source(db: Database, source: str) -> str:
 def _form(db: Database, dropped: _Dropped) -> bool:
     """Whether it was sent."""
 
-    def cases(key: str) -> None:
+    def cases(label: str, key: str) -> None:
         hint = "A built-in corpus, or a path in the app's folder"
-        pick("The cases that it answers (--cases)", _sources(db), placeholder=hint, key=key)
+        pick(label, _sources(db), placeholder=hint, key=key)
         label = "Or drop their table, with its TOML file if it has one"
         st.file_uploader(label, accept_multiple_files=True, key=dropped.key("table"))
 
     pick = partial(st.selectbox, index=None, accept_new_options=True)
     corpora = sorted({info.run.corpus.name for info in list_runs(db) if not info.example})
     fields: dict[str, Callable[..., object]] = {
-        "replace": partial(
-            st.selectbox, "How it stands to the earlier import", _DECISIONS, None, _DECISIONS.__getitem__
-        ),
-        "model": partial(st.text_input, "The model that answered (--model)", placeholder="Any name"),
-        "mode": partial(
-            st.text_input, "How it was asked (--mode)", placeholder="Any name, such as direct or cot"
-        ),
+        "replace": partial(st.selectbox, options=_DECISIONS, index=None, format_func=_DECISIONS.__getitem__),
+        "model": partial(st.text_input, placeholder="Any name for the model that answered"),
+        "mode": partial(st.text_input, placeholder="Any name for how it was asked, such as direct or cot"),
         "corpus": partial(
-            pick,
-            "The corpus to add it to (--corpus)",
-            corpora,
-            placeholder="Named after the file. Files of one corpus can be compared.",
+            pick, options=corpora, placeholder="Named after the file. Files of one corpus can be compared."
         ),
-        "map": partial(st.text_input, "Columns (--map)", placeholder="Such as reply=text, expected=gold"),
+        "map": partial(st.text_input, placeholder="Such as reply=text, expected=gold"),
         "cases": cases,
-        "answer": partial(
-            st.selectbox, "The kind of answer (--answer)", get_args(KindName), None, placeholder="Inferred"
-        ),
-        "extract": partial(st.text_input, "A pattern that finds the answer (--extract)"),
-        "tolerance": partial(st.text_input, "How far a number may be off (--tolerance)"),
-        "study": partial(st.selectbox, "The study (--study)", list(STUDIES)),
-        "withhold": partial(st.text_input, "Fields that the prompts left out (--withhold)"),
-        "name": partial(st.text_input, "A name for the run (--name)"),
-        "note": partial(st.text_input, "How the answers were obtained (--note)"),
+        "answer": partial(st.selectbox, options=get_args(KindName), index=None, placeholder="Inferred"),
+        "extract": partial(st.text_input, placeholder="A regular expression that finds the answer"),
+        "tolerance": partial(st.text_input, placeholder="How far a number may be off, such as 0.01 or 1%"),
+        "study": partial(st.selectbox, options=list(STUDIES)),
+        "withhold": partial(st.text_input, placeholder="Those that the prompts left out"),
+        "name": st.text_input,
+        "note": partial(st.text_input, placeholder="How the answers were obtained"),
     }
+    labels = FIELDS | {"replace": "How it stands to the earlier import"}
     with st.form(dropped.key("form"), border=False, width=640):
         asked, more = st.container(), st.expander("More options")
         for flag, draw in fields.items():
             with asked if flag in dropped.flags else more:
-                draw(key=dropped.key(flag))
+                draw(labels[flag], key=dropped.key(flag))
         return st.form_submit_button(
             "Import", type="primary", key=dropped.key("send"), disabled=bool(dropped.attempt)
         )

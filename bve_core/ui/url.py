@@ -1,12 +1,13 @@
 """The URL is the state: widgets read it and write it, and links carry the filters along."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from typing import Any
 from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 
 from bve_core.analysis.filters import Filters
+from bve_core.analysis.trials import SHOWN
 from bve_core.config import APP_ROOT
 from bve_core.inputs.ids import natural_order
 from bve_core.registry import DEFAULT_STUDY, STUDIES
@@ -18,6 +19,7 @@ PAGES = {"": "app.py"} | {
 }
 """Each script by its path in the URL."""
 _OF_ANY_STUDY = ("Compare", "Trials")
+_ROOT = "./"
 EXAMPLES = "examples"
 # URL parameter: the field of Filters that it sets.
 FILTER_PARAMETERS = {
@@ -65,11 +67,27 @@ def addresses() -> Callable[[str], str]:
     filters, study = filter_parameters(), st.query_params.get_all("study")
 
     def address(target: str) -> str:
+        if target.startswith(_ROOT):
+            return target
         path, _, query = target.partition("?")
         kept = filters | ({"study": study} if study and path in _OF_ANY_STUDY else {})
-        return f"./{path}?{urlencode(kept | parse_qs(query), doseq=True)}"
+        parameters = kept | parse_qs(query)
+        if path == "Trials" and _may_count_rules(parameters.keys()):
+            parameters.setdefault("rules", [SHOWN])
+        return f"{_ROOT}{path}?{urlencode(parameters, doseq=True)}"
 
     return address
+
+
+def _may_count_rules(names: Set[str]) -> bool:
+    """A count leads to all of its trials, though Trials leaves the rules' out unless it is asked."""
+    narrowings = names - {*FILTER_PARAMETERS, EXAMPLES, "study", "trial"}
+    return "arm" not in names and bool(narrowings or "run" in names)
+
+
+def unfiltered(target: str) -> str:
+    """A link that leaves the filters in force behind."""
+    return _ROOT + target
 
 
 def here(**changes: str | None) -> str:

@@ -23,6 +23,8 @@ def test_a_trial_is_read_on_one_screen_and_rules_come_when_asked_for(tab, exampl
     main.get_by_role("link", name="Show the rules' answers").click()
     expect(trial).to_contain_text("rule/")
 
+    expect(visit(tab, f"{examples}/Trials?outcome=wrong")).to_contain_text("Show the rules' answers")
+
     main = visit(tab, examples)
     main.get_by_role("link", name="rule/threshold").first.click()
     expect(trial.locator("h2")).to_contain_text("rule/threshold")

@@ -24,7 +24,7 @@ def add_another(tab, name, contents):
 
 def send(tab, **flags):
     for flag, value in flags.items():
-        tab.get_by_label(f"(--{flag})").fill(value)
+        tab.get_by_test_id("stForm").get_by_label(flag.title(), exact=True).fill(value)
     tab.get_by_role("button", name="Import", exact=True).click()
 
 
@@ -40,8 +40,10 @@ def test_a_dropped_file_is_scored_once_what_it_lacks_is_given(tab, bve, results)
     with serve(results) as app:
         main = visit(tab, f"{app}/")
         drop(tab, "sums.csv", SUMS)
-        expect(main).to_contain_text("Nothing was added. sums.csv: names no model and no mode")
-        assert [label.split()[-1] for label in asked_for(tab)] == ["(--model)", "(--mode)", "(--corpus)"]
+        expect(main).to_contain_text(
+            "Nothing was added. sums.csv: names no model and no mode; give “Model” and “Mode”"
+        )
+        assert asked_for(tab) == ["Model", "Mode", "Corpus"]
         send(tab, model="mine", mode="direct")
         expect(main).to_contain_text("to the corpus sums: 3 trials = 3 answered")
         assert "corpus=sums" in tab.url and correct() == [2]
@@ -50,7 +52,7 @@ def test_a_dropped_file_is_scored_once_what_it_lacks_is_given(tab, bve, results)
         send(tab, model="mine", mode="direct")
         expect(main).to_contain_text("already holds answers of mine")
         settle(tab)
-        choose(tab, "How it stands to the earlier import", "It corrects that import (--replace)")
+        choose(tab, "How it stands to the earlier import", "Correction: it corrects that import")
         send(tab)
         expect(main).to_contain_text("to the corpus sums")
         assert correct() == [3]

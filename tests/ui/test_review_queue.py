@@ -2,6 +2,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from bve_core.config import APP_ROOT, READ_ONLY
+from bve_core.store.reader import recall
+from bve_core.store.results import Results
 from support.readings import import_answers
 from support.server import Scripted
 
@@ -39,6 +41,14 @@ def test_narrowing_the_queue_leaves_the_trial_that_was_on_screen(bve, monkeypatc
     app.selectbox(key="url-review").select("unreviewed").run()
     assert "case_004 · shop" in words(app)
     assert "Flag 1 of 4" in words(app)
+
+
+def test_a_note_box_that_reports_no_new_words_leaves_the_stored_note(bve, monkeypatch, tmp_path):
+    import_answers(bve, monkeypatch, tmp_path)
+    behind, ahead = open_page(), open_page()
+    ahead.main.text_input[0].input("Keep this").run()
+    behind.main.text_input[0].input(" ").run()
+    assert [review.note for review in recall(Results.default()).reviews.values()] == ["Keep this"]
 
 
 def test_failed_trials_alone_say_what_to_do(bve, server, corpus, quick_retries):
