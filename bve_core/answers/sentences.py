@@ -11,8 +11,26 @@ DOUBT = re.compile(
 )
 PAUSE = r"wait|hm+|oops|actually|sorry|hold on|correction|on (?:second thoughts?|reflection)"
 """The words with which a model stops to think again."""
+ABBREVIATIONS = (
+    "Mr",
+    "Mrs",
+    "Ms",
+    "Dr",
+    "St",
+    "Mt",
+    "Jr",
+    "Sr",
+    "Prof",
+    "Rs",
+    "vs",
+    "approx",
+    "e.g",
+    "i.e",
+    "п.п",
+)
+"""The stop after one of these seldom ends a sentence."""
 _STOP = re.compile(r"""[.!?。][*_"”')]{0,3}+(?=\s)""")
-_ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|St|Mt|Jr|Sr|Prof|vs|approx|Rs|e\.g|i\.e)\Z")
+_ABBREVIATION = re.compile(rf"\b(?:[A-Z]|{'|'.join(map(re.escape, ABBREVIATIONS))})\Z")
 _STARTER = re.compile(
     r"\s+(?:It|This|That|The|These|They|There\w*|He|She|We|I|So|Thus|Hence|However|But|Answer|Final)[ ,':]"
     rf"|\s+(?i:{PAUSE})\b"

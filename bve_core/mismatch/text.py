@@ -4,17 +4,19 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from bve_core.answers.sentences import ABBREVIATIONS
+
 END = "<end>"
 NUMBER = "<n>"
 ALPHA = 0.05
 MAX_SENTENCES = 60
 MAX_SENTENCE_LENGTH = 1500
 
+_UNABBREVIATED = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in ABBREVIATIONS)
 # A line that starts in lower case goes on with the sentence above it. The opening set makes the search fast.
-_SENTENCE_BREAK = re.compile(
-    r"[.!?…\n](?:(?<=\n)(?![a-zа-я])|(?<!\n)"
-    r"(?<!\bvs\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!п\.п\.)[*\"”»)]{0,3}\s)"
-)
+_SENTENCE_BREAK = re.compile(rf"""[.!?…\n](?:(?<=\n)(?![a-zа-я])|(?<!\n){_UNABBREVIATED}[*"”»)]{{0,3}}\s)""")
+CHECKS = re.compile(r"\b(?:check|verif|indeed|confirm)", re.IGNORECASE)
+"""Marks a sentence that tests a result, and so reaches none."""
 _DIGITS = r"(?:\d{1,12}(?:[.,]\d{1,12}){0,4}|\.\d{1,12})(?:e-?\d{1,2})?"
 _TOKEN = re.compile(
     rf"\b[pр](?:[- ]?values?|-значение)?(?: is| of| was)? ?[=<>≤≈]? ?{_DIGITS}"

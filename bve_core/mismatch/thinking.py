@@ -3,6 +3,7 @@
 import re
 
 from bve_core.answers.sentences import PAUSE, sentence_start
+from bve_core.mismatch.text import CHECKS
 
 _LONGEST = 1200
 _RECONSIDERS = re.compile(
@@ -15,9 +16,8 @@ _CONFIRMS = re.compile(
     r"|confirmed)\W*\Z",
     re.IGNORECASE,
 )
-_CHANGES_MIND = re.compile(r"\b(?:no|not|wrong|mistake|forgot|actually|answer|so)\b", re.IGNORECASE)
-_CHECKS = re.compile(r"\b(?:check|verif)", re.IGNORECASE)
 _FINDS_FAULT = re.compile(r"\b(?:no|not|wrong|mistake|forgot|actually)\b", re.IGNORECASE)
+_CHANGES_MIND = re.compile(rf"{_FINDS_FAULT.pattern}|\b(?:answer|so)\b", re.IGNORECASE)
 
 
 def last_thoughts(thinking: str) -> str:
@@ -31,7 +31,7 @@ def last_thoughts(thinking: str) -> str:
         if _CONFIRMS.search(thought) and not _CHANGES_MIND.search(thought):
             end = min(opens, end)
         elif opens < end and (
-            not _CHECKS.search(text, opens, until) or _FINDS_FAULT.search(text, opens, until)
+            not CHECKS.search(text, opens, until) or _FINDS_FAULT.search(text, opens, until)
         ):
             return thought.strip()
         until = opens

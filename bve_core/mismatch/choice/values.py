@@ -8,10 +8,10 @@ from bve_core.mismatch.choice.numeric_options import NumericOption, borne_out, i
 from bve_core.mismatch.choice.rounding import measure_of
 from bve_core.mismatch.quantities import Quantity, Role
 from bve_core.mismatch.reading import COUNTED_FROM, Flag, Reading, Reasoning
+from bve_core.mismatch.text import CHECKS
 from bve_core.mismatch.working import CONCLUDES, Working
 
 _WEAK, _EXACTLY = 0.3, 0.01
-_CHECKS = re.compile(r"\b(?:check|verif|indeed|confirm)", re.IGNORECASE)
 _BY_ELIMINATION = re.compile(r"\bonly (?:option|choice|answer)\b|\b[Oo]ption \(?[A-Z]\b")
 
 
@@ -90,7 +90,7 @@ def _rival_results(working: Working, closing: int) -> list[Quantity]:
     """Those of earlier steps that answer the question better than the last, which may only check them."""
     last = working.steps[closing]
     fit = working.fit(last)
-    checks = working.found_in(last)[-1].value in working.given or bool(_CHECKS.search(last.plain))
+    checks = working.found_in(last)[-1].value in working.given or bool(CHECKS.search(last.plain))
     used = {number.value for number in last.numbers if not checks}
     return [
         number
