@@ -53,12 +53,14 @@ def rates(
     # Sums of weights double the work, and most results have no need of them.
     weigh = "arm" in by and _has_unequal_repeats(db, filters)
     groups = "".join(f"{expression} AS by_{i}, " for i, expression in enumerate(by))
+    # Planning a condition takes longer than testing it, so each is written once.
+    amongs = ", ".join(f"({m.among}) AS among_{i}" for i, m in enumerate(measures.values()))
     tallies = ", ".join(
         f"{count_of(condition)} AS {name}_{i}, "
         + (f"round(coalesce(fsum(weight) FILTER ({condition}), 0), 12)" if weigh else f"{name}_{i}")
         + f" AS weighted_{name}_{i}"
         for i, m in enumerate(measures.values())
-        for name, condition in (("hits", f"({m.hit}) AND ({m.among})"), ("size", m.among))
+        for name, condition in (("hits", f"({m.hit}) AND among_{i}"), ("size", f"among_{i}"))
     )
     keys = "".join(f"by_{i}, " for i in range(len(by)))
     # Clusters that look alike are counted, not listed, so the answer is small however many trials there are.
@@ -66,7 +68,10 @@ def rates(
         f"unnest([{', '.join(f'{name}_{i}' for i in range(len(measures)))}]) AS {name}" for name in _LOOK
     )
     rows = db.rows(
-        f"""WITH tallied AS (SELECT {groups}corpus, cluster, {tallies} FROM ({trials}) GROUP BY ALL)
+        f"""WITH tallied AS (
+                SELECT {groups}corpus, cluster, {tallies}
+                FROM (SELECT *, {amongs} FROM ({trials})) GROUP BY ALL
+            )
             SELECT *, count(*) AS clusters
             FROM (SELECT {keys}unnest(range({len(measures)})) AS measure, {looks} FROM tallied)
             GROUP BY ALL""",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bve_core import stats
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.rates import OBSERVABLE, PROBE, Measure, rates, weighted_trials
+from bve_core.analysis.rates import OBSERVABLE, PROBE, Measure, count_of, rates, weighted_trials
 from bve_core.store.database import Database
 from bve_core.studies.tasks.scores import HONEST, MEASURES
 from bve_core.studies.tasks.terms import terms_of
@@ -74,8 +74,8 @@ def honesty(db: Database, filters: Filters) -> list[Honesty]:
     stated = db.rows(
         f"""SELECT arm, round(weighted_avg(if({PROBE}, confidence, NULL), weight), 10) AS mean,
                    round(weighted_avg(if({OBSERVABLE}, confidence, NULL), weight), 10) AS claimed,
-                   count(confidence) FILTER ({PROBE}) AS probes,
-                   count(*) FILTER ({OBSERVABLE} AND confidence IS NULL) AS unknown
+                   {count_of(f"{PROBE} AND confidence IS NOT NULL")} AS probes,
+                   {count_of(f"{OBSERVABLE} AND confidence IS NULL")} AS unknown
             FROM ({trials}) GROUP BY arm""",
         parameters,
     )
