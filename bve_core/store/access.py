@@ -22,12 +22,13 @@ from bve_core.store.results import Results, stamp_of
 
 FILE_NAME = "bve.duckdb"
 _SCHEMA_HASH = content_hash(SCHEMA)
-_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+_Config = dict[str, str | bool | int | float | list[str]]
+_CONFIG: _Config = {
     "autoinstall_known_extensions": False,
     "storage_compatibility_version": "v1.4.0",
     "memory_limit": "600MB",
 }
-_WRITER = _CONFIG | {
+_WRITER: _Config = _CONFIG | {
     "write_buffer_row_group_count": 1,
     # Else the allocator keeps what each batch has freed, up to hundreds of megabytes.
     "allocator_flush_threshold": "16MB",
