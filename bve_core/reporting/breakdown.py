@@ -17,6 +17,7 @@ from bve_core.reporting.findings import (
     interval,
     p_cell,
     points,
+    shared_subject,
     side_names,
     whose,
 )
@@ -38,25 +39,21 @@ class Breakdown:
 def by_task(members: Sequence[Comparison], threshold: float | None = None) -> Breakdown:
     """For the comparisons of `over_tasks`."""
     wording = report_for(members[0].a.arm.info).wording
-    names = [side_names(c.a, c.b) for c in members]
-    shared = [c.a.arm.model if c.a.arm.model == c.b.arm.model else c.a.arm.mode for c in members]
-    legend = names[0][1:] if len({name[1:] for name in names}) == 1 else ("A", "B")
-    one_pair = len({c.a.arm.corpus for c in members}) == len(members) and len(set(shared)) == 1
-
-    def label(c: Comparison, context: str, a: str, b: str) -> str:
-        rest = [context.removesuffix(f" on {c.a.arm.corpus}")] * (not one_pair and context[:3] != "On ")
-        return f"{c.a.arm.corpus}\n{', '.join(rest + [f'{a} → {b}'] * ((a, b) != legend))}".strip()
-
-    rows = [
-        PairRow(label(c, *name), c, comparison_link(c, threshold))
-        for c, name in zip(members, names, strict=True)
-    ]
-    model = f" for {shared[0]}" * (one_pair and members[0].a.arm.model == members[0].b.arm.model)
-    title = f"From {legend[0]} to {legend[1]}{model}, by task"
+    sides = [side_names(c.a, c.b)[1:] for c in members]
+    subjects = [shared_subject(c.a, c.b) for c in members]
+    # What all rows share is said once, above them.
+    legend = sides[0] if len(set(sides)) == 1 else ("A", "B")
+    subject = subjects[0] if len(set(subjects)) == 1 else ""
+    rows = []
+    for c, own, (a, b) in zip(members, subjects, sides, strict=True):
+        remark = ", ".join(filter(None, (own * (own != subject), f"{a} → {b}" * ((a, b) != legend))))
+        rows.append(PairRow(f"{c.a.arm.corpus}\n{remark}".strip(), c, comparison_link(c, threshold)))
+    unit = "task" if len({c.a.arm.corpus for c in members}) == len(members) else "comparison"
+    title = f"from {legend[0]} to {legend[1]}, by task" + f" ({subject})" * bool(subject)
     return Breakdown(
-        _finding(members, legend, counted(len(rows), "task" if one_pair else "comparison")),
-        _table("tasks", title, "Task", rows, legend),
-        forest_chart("change-by-task", title, rows, wording.measure, threshold),
+        _finding(members, legend, counted(len(rows), unit)),
+        _table("tasks", f"{wording.measure.capitalize()} {title}", "Task", rows, legend),
+        forest_chart("change-by-task", f"Change {title}", rows, wording.measure, threshold),
     )
 
 

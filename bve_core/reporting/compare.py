@@ -34,6 +34,7 @@ from bve_core.reporting.findings import (
     left_out_note,
     method_note,
     practical_note,
+    settings_note,
     side_names,
     whose,
 )
@@ -71,11 +72,11 @@ def summary(selection: Selection, threshold: float) -> list[Block]:
     sentence = Text(lead(comparison, wording_of(comparison), threshold), "finding")
     if not comparison.paired:
         return [sentence, Text("Choose two sides that have answered the same observable cases.", "note")]
-    left_out = left_out_note(comparison, wording_of(comparison))
+    caveats = f"{settings_note(comparison)} {left_out_note(comparison, wording_of(comparison))}".strip()
     if comparison.chosen:
         caution = "Cases picked for being wrong tend to improve when asked again, whatever was changed."
-        return [sentence, Text(f"{caution} {left_out}".strip(), "warning")]
-    return [sentence, Text(f"{practical_note(comparison, threshold)} {left_out}".strip())]
+        return [sentence, Text(f"{caution} {caveats}".strip(), "warning")]
+    return [sentence, Text(f"{practical_note(comparison, threshold)} {caveats}".strip())]
 
 
 def evidence(db: Database, selection: Selection, changed: Sequence[Json], threshold: float) -> list[Block]:
@@ -91,7 +92,7 @@ def evidence(db: Database, selection: Selection, changed: Sequence[Json], thresh
     tasks = over_tasks(family)
     if comparison in tasks:
         sections.insert(1, Section("tasks", "Every task", partial(_tasks, tasks, threshold)))
-    if len(family) > 1:
+    if len(family) > (len(tasks) if comparison in tasks else 1):
         others = partial(family_blocks, family, "family", "The comparisons that Holm ran over", threshold)
         sections.append(Section("family", "Other comparisons", others, in_report=False))
     sections.append(Section("sources", "Sources", lambda: [sources_table(db, *comparison.scope)]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
 from bve_core import stats
-from bve_core.analysis.arms import ArmInfo, settings_text
+from bve_core.analysis.arms import settings_text
 from bve_core.analysis.compare import Comparison, Side
 from bve_core.analysis.pairing import asked_with
 from bve_core.analysis.unanswered import COUNTED_WRONG, Statuses
@@ -79,19 +79,25 @@ def method_note(comparison: Comparison, wording: Wording = ACCURACY_WORDING) -> 
     ]
     if comparison.answered and not comparison.explained_by:
         parts.append(_unanswered(comparison, wording))
-    if settings := _other_settings(comparison.a.arm, comparison.b.arm):
-        parts.append(f"The sides also differ in their settings: {settings}.")
     if paired.clusters < comparison.n:
         parts.append(
             f"Copies and related cases count together, which leaves {counted(paired.clusters, 'cluster')}."
         )
-    return " ".join([*parts, left_out_note(comparison, wording)]).strip()
+    return " ".join(filter(None, [*parts, settings_note(comparison), left_out_note(comparison, wording)]))
 
 
-def _other_settings(a: ArmInfo, b: ArmInfo) -> str:
-    """Where two models or modes are compared, their names do not show it."""
-    first, second = (settings_text(asked_with(arm)) or "none stated" for arm in (a, b))
-    return f"{first} against {second}" * (first != second and (a.model, a.mode) != (b.model, b.mode))
+def settings_note(comparison: Comparison) -> str:
+    """The names of two models or modes do not show that they were also asked with other settings."""
+    a, b = comparison.a.arm, comparison.b.arm
+    x, y = asked_with(a), asked_with(b)
+    if x == y or (a.model, a.mode) == (b.model, b.mode):
+        return ""
+    first, second = (
+        settings_text({name: value for name, value in own.items() if other.get(name) != value})
+        or "none stated"
+        for own, other in ((x, y), (y, x))
+    )
+    return f"The sides also differ in their settings: {first} against {second}."
 
 
 def left_out_note(comparison: Comparison, wording: Wording) -> str:
@@ -198,10 +204,16 @@ def side_names(a: Side, b: Side) -> tuple[str, str, str]:
         rest = others if a.arm.id == b.arm.id else side.arm.variant or "no stated settings"
         return rest + side.qualifier
 
-    who = " · ".join(common[part] for part in ("model", "mode") if part in common)
-    who += f" ({a.arm.variant})" * bool(same_variant and a.arm.variant)
+    who = shared_subject(a, b)
     where = f"{'on' if who else 'On'} {common['corpus']}" if "corpus" in common else ""
     return f"{who} {where}".strip() or "Across corpora", own(a), own(b)
+
+
+def shared_subject(a: Side, b: Side) -> str:
+    """The model, mode and variant, as far as both sides have the same."""
+    x, y = a.arm, b.arm
+    who = " · ".join([x.model] * (x.model == y.model) + [x.mode] * (x.mode == y.mode))
+    return who + f" ({x.variant})" * bool(x.variant and x.variant == y.variant)
 
 
 def whose(comparison: Comparison) -> str:

@@ -22,7 +22,7 @@ from bve_core.reporting.blocks import Table
 from bve_core.reporting.compare import wording_of
 from bve_core.reporting.comparison_rows import broken_down
 from bve_core.reporting.costs import NO_USAGE, costs_table, is_recorded
-from bve_core.reporting.findings import method_note, points
+from bve_core.reporting.findings import method_note, points, settings_note
 from bve_core.reporting.headlines import lead, says_most
 from bve_core.reporting.ranking import RANKS_NOTE, winner_finding
 from bve_core.reporting.summary import summary_rows
@@ -42,7 +42,7 @@ def print_comparisons(db: Database, tested: Sequence[Comparison], by: str | None
     tasks = over_tasks(tested)
     for comparison in sorted(tested, key=says_most):
         in_table = len(tasks) > _MOST_TASKS_IN_FULL and comparison in tasks
-        if not in_table or comparison.explained_by or comparison.chosen:
+        if not in_table or comparison.explained_by or comparison.chosen or settings_note(comparison):
             _print_finding(comparison)
     if tasks:
         _print_breakdown(breakdown.by_task(tasks))

@@ -259,3 +259,20 @@ def test_many_models_are_ranked_with_their_ties(bve, bench):
     assert "share the lead" in bve("compare").out
     assert "Nothing to rank" in bve("compare", "--rank", "--model", "best").err
     bve("compare", "--rank", "--fail-on-regression", code=2)
+
+
+def test_a_vote_is_priced_and_other_settings_are_named(bve, server, tmp_path):
+    cases = tmp_path / "sums.csv"
+    cases.write_text("question,expected\n" + "".join(f"{n} + 7 - {n}?,7\n" for n in range(4)))
+    modes = '[modes.once]\ntemplate = "{question}"\n[modes.voted]\ntemplate = "Sum: {question}"\nvote = 3\n'
+    cases.with_suffix(".toml").write_text(modes)
+    server.script = lambda request: Scripted(
+        "Answer: 7" if "Sum" in request.prompt or "0 +" in request.prompt else "Answer: 8", input_tokens=10
+    )
+    run(bve, server, "--cases", cases, "--mode", "once")
+    run(bve, server, "--cases", cases, "--mode", "voted", "--temperature", 0.7)
+    sides = ("compare", "--a", "once", "--b", "voted")
+    [row] = bve(*sides, "--json").json()
+    assert row["cost"]["tokens"] == {"a": 60, "b": 180, "per_gained": 120 / 0.75, "undefined": None}
+    assert row["cost"]["dollars"]["undefined"] == "not recorded"
+    assert "also differ in their settings: none stated against temperature 0.7" in bve(*sides).out

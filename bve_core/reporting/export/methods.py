@@ -43,6 +43,10 @@ def caption(db: Database, scope: Sequence[Filters]) -> list[str]:
         sources[_MOST_SOURCES:] = [f"And {counted(more, 'more run')}, listed in the view's report."]
     arms = list_arms(db, drawn_on)
     subject = f"{named} on " if (named := named_arms(db, scope)) else ""
+    names = [arm.label.removeprefix(f"{arm.corpus} · ") for arm in arms]
+    if named and len(set(names)) * len({arm.corpus for arm in arms}) == len(arms):
+        # Each ran on every corpus, so it is named once.
+        subject = f"{_listed(names)} on "
     corpora = _listed(arm.corpus for arm in arms)
     source = f"Source: BVE Explorer; {subject}corpus {corpora}." if arms else "Source: BVE Explorer."
     return [f"Filters: {_described(db, drawn_on)}.", " ".join([source, *sources])]
