@@ -52,9 +52,9 @@ def _unknown(name: str, a: Json, b: Json) -> str:
     if not (a[f"{name}_known"] or b[f"{name}_known"]):
         return Cost.UNRECORDED
     lacking = [
-        f"{missing:,} of {label}'s {side['trials']:,} trials"
+        f"some of {label}'s trials" if known else label
         for label, side in (("A", a), ("B", b))
-        if (missing := side["trials"] - side[f"{name}_known"])
+        if (known := side[f"{name}_known"]) < side["trials"]
     ]
     return f"{Cost.UNRECORDED} for {' and '.join(lacking)}"
 

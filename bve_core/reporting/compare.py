@@ -152,7 +152,7 @@ def _origins(db: Database, comparison: Comparison, threshold: float) -> list[Blo
     charts = [chart for chart in (found.chart if found else None, _by_cause(db, comparison)) if chart]
     return [
         Row(charts, across=len(charts)) if charts else Text("No category changed, and no cause is known."),
-        *([found.table] if found else []),
+        *([found.table] if found and len(parts) > 1 else []),
     ]
 
 

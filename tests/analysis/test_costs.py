@@ -74,5 +74,5 @@ def test_usage_that_is_unknown_or_partly_known_gives_no_figure(bve, tmp_path):
     assert "the cost is unknown" in bve("compare").out
     spend("plain", [[10], [30]])
     spend("voted", [[20, 20], [50, None]])
-    why = "not recorded for 1 of B's 2 trials"
+    why = "not recorded for some of B's trials"
     assert cost(bve)["output_tokens"] == {"a": 20, "b": None, "per_gained": None, "undefined": why}

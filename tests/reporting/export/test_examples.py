@@ -67,7 +67,7 @@ def test_only_a_family_of_comparisons_has_an_adjusted_p(example_reports):
         assert {"forest", "change-by-type"} <= frames.keys()
         return {name for name, frame in frames.items() if {"p_holm", "After Holm"} & set(frame)}
 
-    assert with_holm("code-compare") == {"change-by-type"}
+    assert with_holm("code-compare") == set()
     assert with_holm("verdicts-compare") >= {"forest", "change-by-type"}
 
 
