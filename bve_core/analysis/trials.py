@@ -251,10 +251,10 @@ def provenance(db: Database, filters: Filters) -> list[Json]:
 
 
 def unreadable_replies(db: Database, filters: Filters, limit: int) -> list[Json]:
-    """The `case_id`, `status` and `text` of some, with the statuses taking turns."""
+    """The `case_id`, `status`, `text` and `graded` of some, with the statuses taking turns."""
     where, parameters = filters.where()
     return db.rows(
-        f"""SELECT case_id, status,
+        f"""SELECT case_id, status, (arg_max(reply, line) -> 'grade') IS NOT NULL AS graded,
                 coalesce(arg_max(reply, line) ->> 'text', arg_max(reply, line) ->> 'stop_details', '') AS text
             FROM (
                 SELECT run_id, trial, case_id, status FROM trials

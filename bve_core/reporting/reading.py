@@ -40,7 +40,8 @@ def _replies(arm: ArmInfo) -> int:
 def _warning(db: Database, filters: Filters, arm: ArmInfo, run: Run) -> str:
     share = f"{_unread(arm):,} of {_replies(arm):,} replies of {arm.label}"
     lines = [f"{share} have no readable answer, and count as wrong."]
-    for row in unreadable_replies(db, filters.but(arms=(arm.id,)), _SHOWN):
+    examples = unreadable_replies(db, filters.but(arms=(arm.id,)), _SHOWN)
+    for row in examples:
         text = " ".join(row["text"].split())
         ending = "…" * (len(text) > _ENDING) + text[-_ENDING:]
         lines.append(f"  {row['case_id']} ({row['status']}): {ending or '(empty)'}")
@@ -48,7 +49,8 @@ def _warning(db: Database, filters: Filters, arm: ArmInfo, run: Run) -> str:
     if cut := arm.counts["truncated"]:
         limit = "Ask again with a higher token limit." if imported else "Try a higher --max-tokens."
         lines.append(f"{cut:,} stop before an answer. {limit}")
-    if arm.counts["malformed"]:
+    # No other way of reading changes another tool's grade.
+    if arm.counts["malformed"] and not any(row["graded"] for row in examples):
         lines.append(
             f"If the answer is there, {'import' if imported else 'run'} again with --extract and a pattern "
             f"that finds it, such as --extract 'Result: (.+)'. "

@@ -80,7 +80,7 @@ MAIL = ["spam", "ham", "ham", "malformed", "truncated", "refused", "failed", "ma
     ],
 )
 def test_verdicts_are_inspects_own_also_after_rescoring(bve, name, outcomes):
-    bve("import", LOGS / name, code=int("failed" in outcomes))
+    assert "--extract" not in bve("import", LOGS / name, code=int("failed" in outcomes)).err
     bve("rescore")
     assert [outcome for (outcome,) in stored("coalesce(verdict, status)")] == outcomes
     samples = read_log(LOGS / name).samples

@@ -17,7 +17,8 @@ from bve_core.inputs.tables import as_input, cell_text
 from bve_core.records import Case, Corpus, storable
 from bve_core.study import WrittenCase
 
-_MOST_LISTED = len(string.ascii_uppercase)
+MOST_LISTED = len(string.ascii_uppercase)
+"""Options and accepted answers are read as a lettered list."""
 
 
 class Questions:
@@ -54,7 +55,7 @@ def written_case(sample: Sample, inputs: dict[str, str], path: Path, *, graded: 
         f"{path}, sample {sample.id}",
         sample.id,
         inputs,
-        json.dumps(accepted[:_MOST_LISTED], ensure_ascii=False) if accepted[1:] else "".join(accepted),
+        json.dumps(accepted[:MOST_LISTED], ensure_ascii=False) if accepted[1:] else "".join(accepted),
         storable(listed),
         category if isinstance(category, str) else "",
         graded=graded,

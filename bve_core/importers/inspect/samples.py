@@ -13,6 +13,7 @@ from bve_core.errors import InputError
 from bve_core.importers.base import ImportedAnswer, Importer, OwnCases, Told, Way
 from bve_core.importers.inspect import replies, scores
 from bve_core.importers.inspect.cases import (
+    MOST_LISTED,
     Questions,
     accepted_answers,
     choices,
@@ -104,13 +105,13 @@ class InspectLog(Importer):
                 yield answer._replace(reply=reply, latency=replies.seconds_of(sample, log.eval.model))
 
     def _kind(self) -> KindName | None:
-        letters = [right_letters(sample) for sample in self._distinct]
-        if all(letters):
-            is_one_of_26 = all(len(right) == 1 for right in letters) and all(
-                len(choices(s)) <= 26 for s in self._distinct
+        if all(map(right_letters, self._distinct)):
+            is_one_letter = (
+                len(right_letters(s)) == 1 and len(choices(s)) <= MOST_LISTED for s in self._distinct
             )
-            return "choice" if is_one_of_26 else "text"
-        return None
+            return "choice" if all(is_one_letter) else "text"
+        is_numeric = self._column and scores.options(self._log, self._column).get("numeric")
+        return "number" if is_numeric else None
 
     def _grade(self, sample: Sample, labels: Labels) -> Grade | None:
         if not self._column or (right := self._column.is_right(sample)) is None:
@@ -120,9 +121,7 @@ class InspectLog(Importer):
         is_whole = found.casefold() == sample.output.text.strip().casefold()
         answer = None if is_whole else found or None
         if labels.names and not (right or answer):
-            answer = scores.label_at(
-                scores.place_searched(self._log, self._column), sample.output.text, labels
-            )
+            answer = scores.label_found(self._log, self._column, sample.output.text, labels)
         return Grade(by=f"Inspect's {self._column}", right=right, answer=answer, judged=self._is_judged)
 
     def _failure(self, sample: Sample) -> str | None:

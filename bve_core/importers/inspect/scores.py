@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from bve_core.errors import InputError
 from bve_core.importers.inspect.log import Log, Result, Sample
-from bve_core.records import Labels
+from bve_core.records import Json, Labels
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
@@ -45,14 +45,13 @@ class Column(NamedTuple):
         return None if value is None else _as_number(value) == 1
 
 
-def place_searched(log: Log, column: Column) -> str | None:
-    """Where in a reply the scorer looks for the target, if that is how it works."""
-    options = next((result.params for result in _results(log, column)), {})
-    return {"match": str(options.get("location", "end")), "includes": "any"}.get(column.scorer)
+def options(log: Log, column: Column) -> Json:
+    return next((result.params for result in _results(log, column)), {})
 
 
-def label_at(place: str | None, text: str, labels: Labels) -> str | None:
+def label_found(log: Log, column: Column, text: str, labels: Labels) -> str | None:
     """Inspect looks only for the target. The same search finds which other label a wrong reply gave."""
+    place = {"match": str(options(log, column).get("location", "end")), "includes": "any"}.get(column.scorer)
     if place not in _PLACES:
         return None
     bare = text.strip(string.whitespace + string.punctuation)

@@ -34,6 +34,8 @@ def verdict_facts(trial: TrialDetail) -> Facts:
     if votes := trial.detail.get(VOTES):
         facts["Vote"] = _vote_count(votes)
     if grader := trial.detail.get("graded_by"):
+        if row["expected"] is None:
+            del facts["Truth"]
         facts["Graded by"] = grader
         if theirs := trial.detail["tool_answer"]:
             facts["It read"] = theirs
