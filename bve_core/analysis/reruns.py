@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,8 @@ from bve_core.analysis.compare import Side, paired_cases
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.pairing import mode_pairs
 from bve_core.analysis.trials import TrialQuery
-from bve_core.records import CorpusInfo, Run
+from bve_core.errors import InputError
+from bve_core.records import Case, CorpusInfo, Run
 from bve_core.runner.origin import Source
 from bve_core.store.cases import AMONG
 from bve_core.store.database import Database
@@ -108,3 +110,16 @@ def directly_used_models(db: Database) -> list[str]:
 def used_modes(db: Database, corpus: CorpusInfo) -> list[str]:
     sql = "SELECT DISTINCT mode FROM run_arms WHERE study = ? AND corpus = ?"
     return [row["mode"] for row in db.rows(sql, [corpus.study, corpus.name])]
+
+
+def check_can_be_scored(db: Database, source: Source, cases: Sequence[Case]) -> None:
+    """Equality with an expected answer cannot stand in for another tool's rubric or assertions."""
+    imports = [run.id for run in source.runs if run.delivery == "import"]
+    sql = f"""SELECT case_id FROM trials JOIN calls USING (run_id, trial)
+              WHERE list_contains(?, run_id) AND {AMONG} AND (reply -> 'grade') IS NOT NULL
+                AND (expected IS NULL OR (reply ->> '$.grade.judged') = 'true') LIMIT 1"""
+    for row in db.rows(sql, [imports, " ".join(case.hash for case in cases)]) if imports else ():
+        raise InputError(
+            f"Another tool graded {row['case_id']} by a judge or by assertions, so a new reply cannot be "
+            "scored here. Run that tool again, and import its log."
+        )

@@ -11,6 +11,7 @@ from bve_core.analysis.reruns import (
     Selection,
     broken_cases,
     case_hashes,
+    check_can_be_scored,
     count_cases,
     directly_used_models,
     sources,
@@ -77,6 +78,7 @@ def _form(page: Page) -> None:
         labelled = {_source_label(each): each for each in reversed(found)}
         source = labelled[st.selectbox("Corpus and settings", list(reversed(labelled)), **kept("source"))]
     cases = _cases(page, selection, source, which)
+    check_can_be_scored(page.db, source, cases)
 
     # The choices start afresh from the originals whenever those change.
     key = content_hash([source.arms, source.corpus.name])

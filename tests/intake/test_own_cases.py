@@ -7,6 +7,7 @@ from bve_core.analysis.reruns import Selection, case_hashes, sources
 from bve_core.runner.rerun import mode_choices
 from bve_core.store.cases import stored_cases
 from bve_core.store.database import Database
+from bve_core.studies.tasks.prompts import READY
 from support.corpus import write_lines
 from support.tables import numbered, scores, stored, sums
 
@@ -135,7 +136,7 @@ def test_a_rerun_never_asks_under_the_name_of_another_tools_prompt(take):
     [source] = sources(db, selection)
     [case] = stored_cases(db, case_hashes(db, selection, source, 1))
     offered = mode_choices(source, case, db.results)
-    assert list(offered) == ["direct", "cot"] and "step by step" in offered["cot"].settings["instructions"]
+    assert list(offered) == list(READY) and "step by step" in offered["cot"].settings["instructions"]
 
 
 def comments(numbers, labels, *, with_ids, template="Comment {}"):

@@ -1,6 +1,14 @@
+from contextlib import nullcontext
+from pathlib import Path
+
 import pytest
 
+from bve_core.analysis.filters import Filters
+from bve_core.analysis.reruns import Selection, case_hashes, check_can_be_scored, sources
+from bve_core.errors import InputError
 from bve_core.records import READ_OTHERWISE, Exchange, Grade, Reply, Settings
+from bve_core.store.cases import stored_cases
+from bve_core.store.database import Database
 from bve_core.studies.tasks.study import STUDY
 from bve_core.study import NOTHING_ASKED, WrittenCase
 
@@ -45,3 +53,13 @@ def score(targets, text, finish="complete", **grade):
 )
 def test_the_tools_grade_decides_and_a_differing_reading_is_tagged(targets, text, grade, outcome):
     assert score(targets, text, **grade) == outcome
+
+
+@pytest.mark.parametrize(("log", "refused"), [("promptfoo/checks.json", True), ("inspect/mail.json", False)])
+def test_what_assertions_graded_is_not_asked_again(bve, log, refused):
+    bve("import", Path(__file__).parents[2] / "fixtures" / log, code=None)
+    db, selection = Database(), Selection(Filters())
+    [source] = sources(db, selection)
+    cases = stored_cases(db, case_hashes(db, selection, source, 100))
+    with pytest.raises(InputError, match="by assertions") if refused else nullcontext():
+        check_can_be_scored(db, source, cases)
