@@ -92,6 +92,12 @@ def lettered(cell: str) -> dict[str, str]:
     )
 
 
+def listed(cell: str) -> list[str]:
+    """The items of a list in a cell, which can be more than there are letters."""
+    value = _structure(cell.strip())
+    return list(map(_as_text, value)) if isinstance(value, list) else []
+
+
 def _structure(cell: str) -> Any:
     if not cell.startswith(("[", "{", "(", "array(")):
         return None
@@ -124,10 +130,10 @@ def _without_own_letters(texts: list[str]) -> dict[str, str]:
 
 
 def _from_a(texts: Iterable[str]) -> dict[str, str]:
-    listed = [text.strip() for text in texts]
-    if len(listed) > len(ascii_uppercase):
-        raise ValueError(f"there are {len(listed)} options, and only 26 letters")
-    return dict(zip(ascii_uppercase, listed, strict=False))
+    options = [text.strip() for text in texts]
+    if len(options) > len(ascii_uppercase):
+        raise ValueError(f"there are {len(options)} options, and only 26 letters")
+    return dict(zip(ascii_uppercase, options, strict=False))
 
 
 def options_of(shown: Json) -> dict[str, str]:

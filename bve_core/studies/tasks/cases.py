@@ -10,7 +10,7 @@ from bve_core.answers import kind_for
 from bve_core.answers.inference import infer_kind
 from bve_core.answers.kind import AnswerKind
 from bve_core.answers.label import find_label, label_key, usual_spellings
-from bve_core.answers.options import lettered, options_of
+from bve_core.answers.options import lettered, listed, options_of
 from bve_core.errors import InputError
 from bve_core.inputs.ids import natural_order
 from bve_core.inputs.workbooks import ERROR_VALUES
@@ -94,9 +94,8 @@ def build_corpus(
 
 def _row(case: WrittenCase, kind: KindName | None) -> _Row:
     accepted, options = [case.expected], {}
-    with suppress(ValueError):
-        if _LIST.match(case.expected) or (kind == "number" and case.expected.startswith("[")):
-            accepted = list(lettered(case.expected).values()) or accepted
+    if _LIST.match(case.expected) or (kind == "number" and case.expected.startswith("[")):
+        accepted = listed(case.expected) or accepted
     with suppress(ValueError):
         if kind in (None, "choice"):
             options = lettered(case.options) if case.options else options_of({"input": case.inputs})
