@@ -61,6 +61,7 @@ def pair_with_stored(
         )
     alike = [run for run in earlier if run.run.corpus.answers.kind == asked.kind]
     stored = alike[-1].run.corpus if alike else None
+    own = _expecting_as_stored(own, ids, same_question, alike)
     try:
         info, of_row = _as_cases(own, ids, study, asked, stored)
     except InputError as error:
@@ -152,6 +153,26 @@ def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> Ro
         if ids := differing_ids(pairs):
             warn(f"The file expects other answers than --cases, whose own are used: {ids}.")
     return RowCases(corpus, of_row, letters=letters)
+
+
+def _expecting_as_stored(
+    own: OwnCases, ids: Sequence[str], same_question: Sequence[bool], earlier: Sequence[EarlierRun]
+) -> OwnCases:
+    """A tool may check one question against an answer in one file, and by a pattern or a judge in another."""
+    if any(case.options or not case.graded for case in own.cases):
+        return own
+    stored = {
+        case.id: json.dumps(accepted) if (accepted := case.truth.get("accepted")) else case.expected or ""
+        for run in earlier
+        for case in run.cases()
+    }
+    cases = [
+        case._replace(expected=stored[case_id])
+        if is_same and case_id in stored and bool(case.expected) != bool(stored[case_id])
+        else case
+        for case, case_id, is_same in zip(own.cases, ids, same_question, strict=True)
+    ]
+    return own._replace(cases=cases)
 
 
 def _version(case: Case) -> _Version:
