@@ -47,7 +47,7 @@ def prompts(
 def import_(
     answers: Annotated[
         Path,
-        typer.Argument(help="A table of answers (CSV, TSV, xlsx, JSON, also zipped) or an Inspect AI log."),
+        typer.Argument(help="A table of answers (CSV, TSV, xlsx, JSON, also zipped) or another tool's log."),
     ],
     study: options.Study = DEFAULT_STUDY,
     cases: options.FileCases = None,

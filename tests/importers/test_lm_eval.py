@@ -130,6 +130,18 @@ def test_another_task_of_the_same_look_and_answers_shares_no_case(imported, tmp_
     assert not {case.id for case in first.cases} & {case.id for case in second.cases}
 
 
+def test_a_variant_with_as_many_examples_is_a_mode_of_its_own_name(imported):
+    imported(samples("sums"))
+    assert imported(samples("sums_voted"), corpus="sums").arms == [("scripted/base", "0-shot-sums_voted")]
+
+
+def test_more_accepted_answers_than_letters(imported, tmp_path):
+    lines = lines_of("cities")
+    lines[0]["target"] = str([*(f"Name {n}" for n in range(30)), "Moskva"])
+    stored = imported(write(tmp_path / "a.jsonl", lines))
+    assert (len(stored.cases[0].truth["accepted"]), stored.tagged(READ_OTHERWISE)) == (31, [])
+
+
 def test_a_chat_is_kept_as_its_turns(imported):
     stored = imported(LOGS / "chat")
     assert stored.arms == [("scripted/chat", "1-shot-chat")]
@@ -199,7 +211,7 @@ def test_samples_that_do_not_give_the_tools_figure_are_pointed_out(imported, tmp
         (
             samples("fluency"),
             None,
-            r"no metric that is right or wrong.*word_perplexity is \[-1.0, 3\] on line 1",
+            r"a metric that is right or wrong.*word_perplexity is \[-1.0, 3\] on line 1",
         ),
         (samples("rules"), "each_acc", r"each_acc is \[True\] on line 1. --scorer can be prompt_acc"),
         (samples("facts"), "f1", "has no metric or filter 'f1'. --scorer can be acc or acc_norm"),
@@ -218,7 +230,7 @@ def test_what_has_no_one_accuracy_is_refused(imported, path, scorer, problem):
         ({"doc": 4}, "line 3: doc: "),
         ({"arguments": [[]]}, "line 3: its arguments and filtered_resps do not fit"),
         ({"filtered_resps": [["high", "False"]] * 3}, "line 3: its arguments and filtered_resps do not fit"),
-        ({"acc": 0.5, "acc_norm": None}, "acc is 0.5 on line 3; acc_norm is None on line 3"),
+        ({"acc": 0.5}, "acc is 0.5 on line 3. --scorer can be acc_norm"),
     ],
 )
 def test_a_bad_line_is_named(imported, tmp_path, change, problem):

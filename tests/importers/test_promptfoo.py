@@ -116,6 +116,25 @@ def test_vars_that_every_test_is_given_belong_to_the_prompt(imported, edited):
     assert imported(LOGS / "bare.json").cases == imported(edited("bare.json", brief), mode="b").cases
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "check", [{"type": "regex", "value": "^A"}, {"type": "equals", "value": "Answer: %s"}]
+)
+def test_an_edited_prompt_with_other_assertions_is_another_mode_of_the_same_cases(
+    imported, edited, check, order
+):
+    def reword(result, output):
+        output["results"]["prompts"][0]["raw"] = "Which city rules {{country}}?"
+        result["testCase"]["assert"] = [
+            check | {"value": check["value"].replace("%s", result["vars"]["capital"])}
+        ]
+        del result["vars"]["capital"]
+
+    first, second = map(imported, [LOGS / "bare.json", edited("bare.json", reword)][::order])
+    assert first.cases == second.cases
+    assert (second.arms, second.accuracy()) == ([("openai:chat:scripted", "bare-2")], 3 / 8)
+
+
 def test_an_early_release_has_no_test_numbers(imported, edited):
     def early(result, output):
         output["results"].pop("prompts", None)

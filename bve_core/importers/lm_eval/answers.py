@@ -6,21 +6,22 @@ from itertools import chain
 from pathlib import Path
 
 from bve_core.errors import InputError
-from bve_core.importers.base import ImportedAnswer, Importer, OwnCases, Told
+from bve_core.importers.base import ImportedAnswer, Importer, OwnCases, Told, Way
+from bve_core.importers.lm_eval.questions import category_of
 from bve_core.importers.lm_eval.samples import Sample, read_samples
 from bve_core.importers.lm_eval.scorers import choose
 from bve_core.importers.lm_eval.setup import Setup, TaskConfig, find_output, is_lm_eval
 from bve_core.importers.lm_eval.task import Task
 from bve_core.importers.table.rows import UNNAMED
 from bve_core.inputs.spool import Spool
-from bve_core.inputs.tables import cell_text
-from bve_core.records import Corpus, Json, content_hash
+from bve_core.records import Corpus, content_hash
 from bve_core.store.arms import TOOL
 
 
 class LmEvalLog(Importer):
     recognises = staticmethod(is_lm_eval)
     has_prompts = True
+    way: Way
 
     def __init__(self, path: Path, told: Told) -> None:
         super().__init__(path, told)
@@ -46,7 +47,9 @@ class LmEvalLog(Importer):
         }
         names = {"model": told.model or output.model, "mode": told.mode or self._mode_name()}
         self.unnamed = [role for role, name in names.items() if not name]
-        self._model, self._mode = (names[role] or UNNAMED[role] for role in names)
+        model, mode = (names[role] or UNNAMED[role] for role in names)
+        asked = {TOOL: content_hash([self._scorer, self._asked()])}
+        self.way = Way(output.name, model, mode, asked, output.name)
         rule = next(iter(self._tasks.values())).rule
         self.origin = f"From lm-evaluation-harness's samples of {output.name}, graded by its {self._scorer}."
         if rule:
@@ -59,21 +62,21 @@ class LmEvalLog(Importer):
             task.case(
                 sample,
                 f"{name}/" * is_group + self._id(sample),
-                name if is_group else _category(sample.doc),
+                name if is_group else category_of(sample.doc),
             )
             for name, task in self._tasks.items()
             for sample in task
         ]
-        rounds = {(self._model, self._mode, 0): range(len(cases))}
+        rounds = {(self.way.model, self.way.mode, 0): range(len(cases))}
         return OwnCases(str(self.path), self._output.name, (), cases, rounds)
 
     def answers(self, corpus: Corpus) -> Iterator[ImportedAnswer]:
-        asked = {TOOL: content_hash([self._scorer, self._asked()])}
+        _, model, mode, asked, _ = self.way
         samples = ((task, sample) for task in self._tasks.values() for sample in task)
         for row, (task, sample) in enumerate(samples):
             prompt, reply = task.exchange(sample)
             yield ImportedAnswer(
-                sample.where, "", self._model, self._mode, 0, None, reply, asked=asked, prompt=prompt, row=row
+                sample.where, "", model, mode, 0, None, reply, asked=asked, prompt=prompt, row=row
             )
 
     def _id(self, sample: Sample) -> str:
@@ -117,8 +120,3 @@ class LmEvalLog(Importer):
             )
         for role in self.unnamed:
             yield f"With no results file, the {role} is called {UNNAMED[role]!r}. Name it with --{role}."
-
-
-def _category(doc: Json) -> str:
-    named = (doc.get(key) for key in ("category", "subject", "topic"))
-    return cell_text(next((name for name in named if isinstance(name, str)), ""))

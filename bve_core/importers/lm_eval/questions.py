@@ -9,6 +9,7 @@ from bve_core.inputs.tables import as_input, cell_text
 from bve_core.records import Json, storable
 
 NAMES_AN_ANSWER = re.compile("answer|label|target|gold|solution|correct", re.IGNORECASE)
+_CATEGORIES = ("category", "subject", "topic")
 _NEARLY_ALL = 0.8
 _LONGEST_MARK = 2
 
@@ -18,7 +19,11 @@ class Questions:
 
     def __init__(self, some: Sequence[Sample]) -> None:
         shown = Counter(name for sample in some for name in _shown_fields(sample))
-        self._fields = [name for name, count in shown.items() if count >= _NEARLY_ALL * len(some)]
+        self._fields = [
+            name
+            for name, count in shown.items()
+            if count >= _NEARLY_ALL * len(some) and name not in _CATEGORIES
+        ]
         if not _are_distinct([str(self._of_fields(sample.doc)) for sample in some]):
             self._fields = []
         self._last_paragraph_will_do = _are_distinct([last_paragraph(_asking(sample)) for sample in some])
@@ -34,6 +39,10 @@ class Questions:
             if not any(texts[name] in longer for longer in kept.values()):
                 kept[name] = texts[name]
         return {name: text for name, text in texts.items() if name in kept}
+
+
+def category_of(doc: Json) -> str:
+    return cell_text(next((name for name in map(doc.get, _CATEGORIES) if isinstance(name, str)), ""))
 
 
 def last_paragraph(prompt: str) -> str:

@@ -28,7 +28,8 @@ class _Line(BaseModel):
     resps: list[Any] = Field(min_length=1)
     filtered_resps: list[Any] = Field(min_length=1)
     filter: str | None = None
-    metrics: list[str] | None = None
+    metrics: Any = None
+    """Only their names, and only in later releases."""
 
     @field_validator("arguments", mode="before")
     @classmethod
@@ -89,8 +90,6 @@ def read_samples(path: Path, filters: Sequence[str]) -> Iterator[Sample]:
 
 
 def _sample(line: _Line, where: str, filter_name: str) -> Sample:
-    others = line.model_extra or {}
-    names = line.metrics or [name for name in others if not name.endswith("_hash")]
     prompt, weighed = _request(line.arguments[0][0]), []
     # A generation's second argument is its settings.
     if any(isinstance(second, str) for second in line.arguments[0][1:2]):
@@ -109,7 +108,7 @@ def _sample(line: _Line, where: str, filter_name: str) -> Sample:
         line.doc,
         cell_text(line.target),
         filter_name,
-        {name: others[name] for name in names if name in others},
+        {name: value for name, value in (line.model_extra or {}).items() if not name.endswith("_hash")},
         prompt,
         weighed,
         [] if weighed else list(map(cell_text, replies)),

@@ -46,10 +46,13 @@ def choose(
                     faults[scorer] = "is better when lower"
     usable = [scorer for scorer, count in graded.items() if count == lines[scorer.filter]]
     named = [scorer for scorer in graded if wanted is None or scorer.is_named(wanted)]
+    # A fault in the usual metric must not put another in its place.
+    if not wanted and named and named[0].metric in _USUAL:
+        named = named[:1]
     if chosen := next((scorer for scorer in named if scorer in usable), None):
         return chosen, [scorer for scorer in usable if scorer != chosen]
     causes = "; ".join(f"{scorer} {faults[scorer]}" for scorer in named[:4]) or "it has none"
-    problem = f"has no metric that is right or wrong for each sample: {causes}"
+    problem = f"needs a metric that is right or wrong for each sample, but {causes}"
     if wanted and not named:
         problem = f"has no metric or filter {wanted!r}"
     advice = f". --scorer can be {' or '.join(map(str, usable))}" if usable else ""

@@ -8,21 +8,22 @@ from contextlib import suppress
 from pathlib import Path
 
 from bve_core.errors import InputError
-from bve_core.importers.base import ImportedAnswer, Importer, OwnCases, Told
+from bve_core.importers.base import ImportedAnswer, Importer, OwnCases, Told, Way
 from bve_core.importers.promptfoo.cases import Tests, is_judged
-from bve_core.importers.promptfoo.columns import column_key, name_columns
+from bve_core.importers.promptfoo.columns import Column, column_key, name_columns
 from bve_core.importers.promptfoo.output import Output, Response, Result, TokenUsage, is_promptfoo
 from bve_core.importers.table.cells import finish_of, prompt_of
 from bve_core.inputs.tables import cell_text
 from bve_core.providers.redaction import Redactor
 from bve_core.providers.thinking import form_of
-from bve_core.records import Corpus, Finish, Grade, Reply, Request, Usage, content_hash
+from bve_core.records import Corpus, Finish, Grade, Json, Reply, Request, Usage, content_hash
 from bve_core.store.arms import TOOL
 from bve_core.study import WrittenCase
 
 # Only a signed thought has an end that can be told from the start of the answer.
 _SIGNED_THINKING = re.compile(r"Thinking: (.*?)\nSignature: \S*\n\n", re.DOTALL)
 _LONGEST_ERROR = 500
+_CORPUS = "promptfoo"
 
 
 class PromptfooOutput(Importer):
@@ -37,14 +38,18 @@ class PromptfooOutput(Importer):
         self._output = output = Output(path)
         self._columns = name_columns(self._results(), output.templates, told, path)
         self._cases: list[WrittenCase] = []
-        self._rounds: dict[tuple[str, str, int], list[int]] = defaultdict(list)
+        self._rounds: dict[tuple[Column, int], list[int]] = defaultdict(list)
         self._slots: dict[int, tuple[int, int]] = {}
         """By a result's place in the file: its row and its repeat."""
         self._place_results()
+        first, *others = self._columns.values()
+        if all(column.mode == first.mode for column in others):
+            self.way = Way(_CORPUS, first.model, first.mode, self._asked(first), "")
         self.remarks = list(self._remarks())
 
     def cases(self) -> OwnCases:
-        return OwnCases(str(self.path), "promptfoo", (), self._cases, self._rounds)
+        rounds = {(c.model, self._mode(c), repeat): rows for (c, repeat), rows in self._rounds.items()}
+        return OwnCases(str(self.path), _CORPUS, (), self._cases, rounds)
 
     def answers(self, corpus: Corpus) -> Iterator[ImportedAnswer]:
         redact = Redactor()
@@ -57,17 +62,23 @@ class PromptfooOutput(Importer):
                 f"{self.path}, line {line}",
                 self._cases[row].id,
                 column.model,
-                column.mode,
+                self._mode(column),
                 repeat,
                 None,
                 _reply(result, redact),
                 latency=result.latency_ms / 1000 if result.latency_ms and was_called else None,
-                asked={TOOL: content_hash([column.template, self._output.default_vars])},
+                asked=self._asked(column),
                 prompt=_request(result.prompt.raw),
                 row=row,
                 # It writes 0 for a model whose price it does not know.
                 cost=result.cost or None,
             )
+
+    def _mode(self, column: Column) -> str:
+        return self.way.mode if self.way else column.mode
+
+    def _asked(self, column: Column) -> Json:
+        return {TOOL: content_hash([column.template, self._output.default_vars])}
 
     def _results(self) -> Iterator[Result]:
         return (result for _, result in self._output.results)
@@ -84,7 +95,7 @@ class PromptfooOutput(Importer):
             column, repeat = self._columns[key], asked[key, case.id]
             asked[key, case.id] += 1
             self._slots[place] = len(self._cases), repeat
-            self._rounds[column.model, column.mode, repeat].append(len(self._cases))
+            self._rounds[column, repeat].append(len(self._cases))
             self._cases.append(case)
         fullest = {case.id: case for case in self._cases if case.explanation}
         self._cases = [fullest.get(case.id, case) for case in self._cases]
