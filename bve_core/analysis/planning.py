@@ -106,14 +106,15 @@ def without_pilot(points: float, disagreement: float = ASSUMED_DISAGREEMENT) -> 
 def _from_pilot(db: Database, filters: Filters, points: float, concurrency: int) -> list[StudySize]:
     """One for each pair of modes, and for each arm that is in none."""
     tallies = tally_arms(db, filters)
-    arms = [arm for arm in list_arms(db, filters) if not arm.is_rule and tallies[arm.id].cases]
+    scored = [arm for arm in list_arms(db, filters) if tallies[arm.id].cases]
+    arms = [arm for arm in scored if not arm.is_rule] or scored
     pilots = [c for c in compare_arms(db, filters, mode_pairs(db, filters, None, None), tallies) if c.n]
     for arm in arms:
         if not any(arm.id in (pilot.a.id, pilot.b.id) for pilot in pilots):
             pairs = _partners(arm, arms, baselines={pilot.a.id for pilot in pilots})
             pilots.append(next(c for c in compare_arms(db, filters, pairs, tallies) if c.n))
     if not pilots:
-        raise InputError("The pilot has no scored trial of a model. Finish it, or name another.")
+        raise InputError("The pilot has no scored trial. Finish it, or name another.")
     corpora = {pilot.a.arm.corpus for pilot in pilots}
     sizes = {corpus: _corpus_cases(db, filters.but(corpora=(corpus,))) for corpus in corpora}
     return [_size(db, pilot, points, sizes[pilot.a.arm.corpus], concurrency) for pilot in pilots]

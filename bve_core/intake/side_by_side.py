@@ -26,7 +26,9 @@ from bve_core.store.naming import free_name
 from bve_core.store.results import Results
 
 # Advice that only `bve import` can follow.
-_FOR_IMPORT = re.compile(r"--(model|mode|corpus|replace|again)\b|bve export|is already stored")
+_FOR_IMPORT = re.compile(
+    r"--(model|mode|corpus|replace|again)\b|bve export|is already stored|archive this run"
+)
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])|(?=\n)")
 _LEAST_AGREEMENT = 0.75
 
@@ -98,7 +100,8 @@ def import_side_by_side(
 def no_case_in_common(first: Path, second: Path) -> str:
     return (
         f"{first} and {second} have no case in common. Cases are paired by their questions or ids, and must "
-        "expect the same answer. If a column was misread, name it with --map."
+        "expect the same answer. If a column was misread, name it with --map. To pair by id alone, "
+        "as for a translation, add --map input=."
     )
 
 

@@ -1,6 +1,7 @@
 """Findings in words that anyone could repeat, with the statistics under them in smaller type."""
 
 from bve_core.analysis.compare import Comparison
+from bve_core.importers.table.rows import UNNAMED
 from bve_core.reporting.charts.percent import percent, percents
 from bve_core.reporting.findings import CAUSES, DEFAULT_THRESHOLD, Wording, finding, side_names
 from bve_core.reporting.rich import Rich, Span, small
@@ -29,7 +30,9 @@ def headline(comparison: Comparison, wording: Wording) -> str:
     assert comparison.paired is not None
     context, a, b = side_names(comparison.a, comparison.b)
     first, second = comparison.a.arm, comparison.b.arm
-    whose = f" for {context}" * (first.model == second.model)
+    # Files that name no model may well be of two.
+    is_one_model = first.model == second.model != UNNAMED["model"]
+    whose = f" for {context}" if is_one_model else f" on {first.corpus}" * (first.model == second.model)
     change, rose = change_text(comparison), comparison.paired.difference > 0
     if comparison.chosen:
         return f"From {a} to {b}: {change}, on cases picked for a rerun, so it proves nothing."
@@ -39,7 +42,7 @@ def headline(comparison: Comparison, wording: Wording) -> str:
     if status := comparison.explained_by:
         scores = f"{'scores' if sure else 'may score'} {'higher' if rose else 'lower'}"
         return f"{b} {scores} than {a}{whose}, {change}, but that comes from {CAUSES[status]}."
-    if whose and (a, b) == (first.mode, second.mode):
+    if is_one_model and (a, b) == (first.mode, second.mode):
         verb = "help" if rose else "hurt"
         name = f"{wording.techniques[b]} ({b})" if b in wording.techniques else b
         return f"{name} {f'{verb}s' if sure else f'may {verb}'} {context}: {change}."

@@ -60,6 +60,7 @@ def test_a_map_applies_where_its_column_is(bve):
     compared = bve("compare", *files, "--map", "reply=said", "--by", "category", "--json")
     assert changes(compared) == [("a", "b", 20, 0, 9)]
     assert "--mode" not in compared.err
+    assert bve("compare", *files, "--map", "reply=said").out.startswith("b does worse than a on shared cases")
     assert "reply=typo" in bve("compare", *files, "--map", "reply=typo", code=2).err
 
 
