@@ -3,6 +3,7 @@
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.trials import unreadable_replies
+from bve_core.providers.params import LIMIT_FIELDS
 from bve_core.records import CorpusInfo, Run
 from bve_core.registry import DEFAULT_STUDY
 from bve_core.store.database import Database
@@ -37,6 +38,11 @@ def _replies(arm: ArmInfo) -> int:
     return _unread(arm) + arm.counts["answered"] + arm.counts["refused"]
 
 
+def _limit(arm: ArmInfo, run: Run) -> str:
+    params = next((a.mode.settings.get("params", {}) for a in run.arms if a.mode.name == arm.mode), {})
+    return next((f"{name} in the mode's params" for name in LIMIT_FIELDS if name in params), "--max-tokens")
+
+
 def _warning(db: Database, filters: Filters, arm: ArmInfo, run: Run) -> str:
     share = f"{_unread(arm):,} of {_replies(arm):,} replies of {arm.label}"
     lines = [f"{share} have no readable answer, and count as wrong."]
@@ -47,7 +53,7 @@ def _warning(db: Database, filters: Filters, arm: ArmInfo, run: Run) -> str:
         lines.append(f"  {row['case_id']} ({row['status']}): {ending or '(empty)'}")
     imported = run.delivery == "import"
     if cut := arm.counts["truncated"]:
-        limit = "Ask again with a higher token limit." if imported else "Try a higher --max-tokens."
+        limit = "Ask again with a higher token limit." if imported else f"Try a higher {_limit(arm, run)}."
         lines.append(f"{cut:,} stop before an answer. {limit}")
     # No other way of reading changes another tool's grade.
     if arm.counts["malformed"] and not any(row["graded"] for row in examples):

@@ -45,7 +45,9 @@ class LiveCalls:
         self._room = {site: asyncio.Semaphore(limit) for site, limit in sites.limits.items()}
 
     async def __call__(self, question: Question) -> Reply:
-        connection, throttle = self._connect(question.model)
+        # All at once: an SDK that loaded later would add its seconds to the calls then in flight.
+        self._models = self._models or {model: self._connect(model) for model in self.sites.of}
+        connection, throttle = self._models[question.model]
         lost: Unanswered | None = None
 
         async def attempt() -> Reply:
@@ -72,10 +74,8 @@ class LiveCalls:
         def warn(text: str) -> None:
             self.recorder.warn(f"room {model}", f"{model}: {self._redact(text)}")
 
-        if model not in self._models:
-            connection = Connection(model, self.access, self.settings, self.timeout, warn)
-            self._models[model] = connection, Throttle(self.sites.limits[self.sites.of[model]])
-        return self._models[model]
+        connection = Connection(model, self.access, self.settings, self.timeout, warn)
+        return connection, Throttle(self.sites.limits[self.sites.of[model]])
 
     async def _attempt(self, question: Question, connection: Connection, throttle: Throttle) -> Reply:
         model, request = question.model, question.request

@@ -5,6 +5,7 @@ import pytest
 
 from bve_core.store.database import Database
 from support.app import free_port, wait_for_server
+from support.tasks import sums
 
 pytestmark = pytest.mark.llama
 
@@ -53,3 +54,14 @@ def test_an_enforced_schema_is_followed(bve, corpus, llama):
 
     [call] = Database().rows("SELECT reply ->> 'text' AS text FROM calls")
     assert "".join(call["text"].split()).removeprefix("```json").startswith('{"checks":{"significance":')
+
+
+@pytest.mark.parametrize(("provider", "path"), [("openai", "/v1"), ("anthropic", "")])
+def test_a_modes_effort_and_params_reach_the_model(bve, llama, tmp_path, provider, path):
+    cases = sums(tmp_path, 'effort = "high"\nparams = { max_tokens = 3, top_k = 1 }')
+    said = bve(
+        "run", "--cases", cases, "--mode", "m", "--model", f"{provider}/smollm", "--base-url", llama + path
+    )
+
+    assert "no thinking came back in 2 replies" in said.err
+    assert Database().rows("SELECT DISTINCT output_tokens FROM calls") == [{"output_tokens": 3}]

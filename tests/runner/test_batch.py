@@ -9,6 +9,7 @@ from pytest import approx
 
 from bve_core.store.database import Database
 from support.server import Received, Scripted, answer, message
+from support.tasks import sums
 
 pytestmark = pytest.mark.slow
 
@@ -321,3 +322,23 @@ def test_the_next_round_has_the_limit_that_a_refusal_names(run, resume, server, 
     resume()
     assert [item["params"]["max_tokens"] for item in server.batches[1]] == limits
     assert counts() == {"answered": 4}
+
+
+def test_a_batch_sends_a_modes_settings_and_drops_only_the_summary(bve, resume, server, counts, tmp_path):
+    def refusing(message):
+        return {"type": "errored", "error": {"error": {"type": "invalid_request_error", "message": message}}}
+
+    cases = sums(tmp_path, 'effort = "low"\nparams = { max_tokens = 700, novel = { on = true } }')
+    where = ["--model", "anthropic/claude-opus-5", "--base-url", server.url()]
+    bve("run", "--batch", "--name", "a", "--cases", cases, "--mode", "m", "--yes", *where)
+    server.outcome = lambda request: refusing("thinking.display is unknown")
+    server.end_all()
+    resume("--yes")
+    first, second = (batch[0]["params"] for batch in server.batches)
+    assert first["thinking"] == {"type": "adaptive", "display": "summarized"}
+    assert second == first | {"thinking": {"type": "adaptive"}}
+    assert second == second | {"max_tokens": 700, "novel": {"on": True}, "output_config": {"effort": "low"}}
+    server.outcome = lambda request: refusing("novel is unknown")
+    server.end_all()
+    assert "Mode m: The server refuses novel in params" in resume("--yes", code=2).err
+    assert (counts(), len(server.batches)) == ({"failed": 2}, 2)
