@@ -82,7 +82,7 @@ def main(inspect: str | None, memory: bool) -> None:
     with loopback(0.2):
         pairs = [(measure(sys.executable, "-c", BARE_LOOP)[0], run_bve(3)[0]) for _ in range(3)]
         bare, ours = map(statistics.median, zip(*pairs, strict=True))
-        print(f"3,000 trials: bve {ours:.1f} s, bare loop {bare:.1f} s, ratio {ours / bare:.2f} (target 1.4)")
+        print(f"3,000 trials: bve {ours:.1f} s, bare {bare:.1f} s, ratio {ours / bare:.2f} (target 1.15)")
         if inspect:
             theirs = measure(inspect, "-c", INSPECT)[0]
             print(f"Inspect AI {theirs:.1f} s, {theirs / ours:.1f} times as long (target 5)")

@@ -1,5 +1,6 @@
 """The commands, and how errors become exit codes."""
 
+import atexit
 import codecs
 import gc
 import io
@@ -42,10 +43,11 @@ def _plain_signs(error: UnicodeError) -> tuple[str, int]:
 
 
 def main() -> None:
-    # An SDK brings many objects, which the default threshold would walk again and again.
+    # An SDK brings many objects, which the default threshold would walk again and again, and at the exit.
     gc.set_threshold(50_000)
     # Arrow's own allocator holds on to far more than a fold uses.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    atexit.register(gc.freeze)
     codecs.register_error("plain", _plain_signs)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

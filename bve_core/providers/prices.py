@@ -1,6 +1,7 @@
 """What calls cost. A model without a price has an unknown cost, never a zero one."""
 
 import re
+from typing import Any
 
 from bve_core.config import Price, load_config
 from bve_core.providers.access import is_local
@@ -22,6 +23,8 @@ class Prices:
     def __init__(self, run: Run) -> None:
         self._run, self._own = run, load_config().prices
         self._unlisted: set[str] = set()
+        self._flat: dict[str, Price] = {}
+        """List prices that are the same for every token. The library takes long over each sum."""
 
     def knows(self, model: str) -> bool:
         return self.cost(model, Usage()) is not None
@@ -30,6 +33,7 @@ class Prices:
         if usage is None:
             return None
         own = self._own.get(model) or self._own.get(re.sub(r"-(\d{8}|latest)$", "", model))
+        own = own or self._flat.get(model)
         dollars = _own_cost(model, own, usage) if own else self._list_cost(model, usage)
         return dollars * BATCH_DISCOUNT if dollars and self._run.delivery == "batch" else dollars
 
@@ -41,22 +45,34 @@ class Prices:
             return None
         import genai_prices
 
-        counted = genai_prices.Usage(
-            input_tokens=usage.input + usage.cache_read + usage.cache_write,
-            cache_read_tokens=usage.cache_read,
-            cache_write_tokens=usage.cache_write,
-            output_tokens=usage.output,
-        )
+        where: dict[str, Any] = {"provider_id": provider} if is_vendors else {"provider_api_url": address}
+
+        def listed(usage: Usage) -> genai_prices.types.PriceCalculation:
+            counted = genai_prices.Usage(
+                input_tokens=usage.input + usage.cache_read + usage.cache_write,
+                cache_read_tokens=usage.cache_read,
+                cache_write_tokens=usage.cache_write,
+                output_tokens=usage.output,
+            )
+            return genai_prices.calc_price(
+                counted, _PRICED_AS.get(name, name) if is_vendors else name, **where
+            )
+
         try:
-            if is_vendors:
-                priced = genai_prices.calc_price(counted, _PRICED_AS.get(name, name), provider_id=provider)
-            else:
-                priced = genai_prices.calc_price(counted, name, provider_api_url=address)
+            priced = listed(usage)
         except LookupError:
             self._unlisted.add(model)
             return None
         # An entry without token prices adds up to nothing.
-        return float(priced.total_price) if priced.model_price.output_mtok else None
+        if not priced.model_price.output_mtok:
+            return None
+        has_tiers = any(
+            isinstance(rate, genai_prices.types.TieredPrices) for rate in vars(priced.model_price).values()
+        )
+        if priced.model.prices is priced.model_price and not has_tiers and not listed(Usage()).total_price:
+            rates = {kind: listed(Usage(**{kind: 1_000_000})).total_price for kind in Usage.model_fields}
+            self._flat[model] = Price.model_validate(rates)
+        return float(priced.total_price)
 
 
 def priced_claude_models() -> list[str]:

@@ -1,7 +1,6 @@
 """Playing the open trials of a run, many at once."""
 
 import asyncio
-from collections import deque
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 
 from bve_core.errors import InputError
 from bve_core.providers.access import Access
-from bve_core.records import SUBJECT, Reply, Trial
+from bve_core.records import SUBJECT, Reply, Score, Trial
 from bve_core.registry import procedure_for
 from bve_core.runner.budget import standing_budget, stop_at_budget
 from bve_core.runner.calls import LiveCalls
@@ -19,6 +18,7 @@ from bve_core.runner.lanes import Lane, Sites
 from bve_core.runner.plan import cannot_resume
 from bve_core.runner.recorder import Question, Recorder
 from bve_core.runner.retries import deadline
+from bve_core.runner.scoring import Played, Scoring
 from bve_core.runner.state import RunState
 from bve_core.runner.trial import Answerer, Player, first_request
 from bve_core.store.journal import Journal
@@ -133,11 +133,8 @@ async def _play_open(
     out_of_money: Callable[[], bool],
 ) -> None:
     state, player = recorder.state, Player(journal.run, recorder, answer)
-    concurrency = sum(lane.width for lane in lanes)
     errors: list[InputError] = []
-
-    unscored: deque[Callable[[], None] | None] = deque()
-    played = asyncio.Event()
+    is_live = isinstance(answer, LiveCalls)
 
     @contextmanager
     def stopping_on_error() -> Iterator[None]:
@@ -148,19 +145,13 @@ async def _play_open(
             errors.append(error)
             stopping.set()
 
-    def score_one() -> None:
-        if record_score := unscored.popleft():
-            with stopping_on_error():
-                record_score()
+    def record(played: Played, score: Score | None) -> None:
+        with stopping_on_error():
+            score = score or played.score(journal.run)
+            recorder.score(played.trial, player.study.scorer_version, score, waiting=played.waiting)
         observer.on_trial(state)
 
-    async def score_meanwhile() -> None:
-        """One trial at a time, so that the next calls leave first and scoring fills the wait for them."""
-        while await played.wait():
-            played.clear()
-            while unscored:
-                score_one()
-                await asyncio.sleep(0)
+    scoring = Scoring(journal.run, record)
 
     def workers(lane: Lane) -> list[Coroutine[Any, Any, None]]:
         its_own = (trial for trial in journal.trials() if trial.arm in lane.arms)
@@ -172,22 +163,21 @@ async def _play_open(
             if stopping.is_set() or out_of_money():
                 return
             with stopping_on_error():
-                unscored.append(await player.play(trial))
-                played.set()
-            if len(unscored) > concurrency:
-                score_one()
+                if played := await player.play(trial):
+                    scoring.add(played)
+                else:
+                    observer.on_trial(state)
             # Rules never wait, and Ctrl-C is delivered only at a wait.
             await asyncio.sleep(0)
 
     observer.on_start(journal.run.planned - state.open_count(), journal.run.planned)
     try:
         async with asyncio.TaskGroup() as tasks:
-            scorer = tasks.create_task(score_meanwhile())
+            tasks.create_task(scoring.meanwhile(state.open_count() if is_live else 0))
             await asyncio.wait([tasks.create_task(worker) for lane in lanes for worker in workers(lane)])
-            scorer.cancel()
+            scoring.close()
     finally:
-        while unscored:
-            score_one()
+        scoring.score_rest()
     if errors:
         raise errors[0]
 

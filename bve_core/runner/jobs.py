@@ -4,9 +4,6 @@ The two sides talk through small files. A job lives while its lock is held, and 
 watches, so no process id is ever trusted.
 """
 
-import os
-import subprocess
-import sys
 import threading
 from collections import Counter
 from contextlib import suppress
@@ -20,6 +17,7 @@ from bve_core.config import is_read_only
 from bve_core.errors import InputError
 from bve_core.providers.access import Access
 from bve_core.records import Record, Status
+from bve_core.runner.processes import start_module
 from bve_core.runner.state import RunState
 from bve_core.store.journal import Journal
 from bve_core.store.jsonl import now
@@ -128,16 +126,7 @@ def spawn(results: Results, journal: Journal, access: Access, budget: float | No
     job, run = Job.of(results, journal), journal.run
     job.stem.parent.mkdir(exist_ok=True)
     job.dismiss()
-    # The process must import this copy of the package, and nothing from the working folder.
-    paths = [str(Path(__file__).resolve().parents[2]), os.environ.get("PYTHONPATH")]
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "bve_core.runner.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
-        start_new_session=True,
-    )
+    process = start_module("bve_core.runner.worker")
     assert process.stdin and process.stdout
     order = Order(journal=journal.path, results=results.folder, access=access, budget=budget)
     with suppress(BrokenPipeError), process.stdin:

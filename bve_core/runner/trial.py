@@ -28,6 +28,7 @@ from bve_core.registry import procedure_for
 from bve_core.runner.limits import Stopped
 from bve_core.runner.plan import cannot_resume
 from bve_core.runner.recorder import Question, Recorder
+from bve_core.runner.scoring import Played
 from bve_core.study import Deferred, Procedure
 
 Answerer = Callable[[Question], Awaitable[Reply]]
@@ -40,8 +41,8 @@ class Player:
         self._instruments = self.study.instruments(run.settings)
         self._baselines = self.study.baselines(run.corpus)
 
-    async def play(self, trial: Trial) -> Callable[[], None] | None:
-        """Makes the calls, and returns the scoring that is left to do, if any."""
+    async def play(self, trial: Trial) -> Played | None:
+        """Makes the calls, and returns the trial if it is to be scored."""
         state, settings = self.recorder.state, self.run.settings
         case, arm = state.cases[trial.case], self.run.arms[trial.arm]
         exchanges: list[Exchange] = []
@@ -76,11 +77,7 @@ class Player:
             if not waiting or trial.number in state.waiting:
                 return None
 
-        def record_score() -> None:
-            score = score_trial(self.study, self.run, arm, case, exchanges)
-            self.recorder.score(trial.number, self.study.scorer_version, score, waiting=waiting)
-
-        return record_score
+        return Played(trial.number, trial.arm, case, exchanges, waiting)
 
     async def _exchange(self, question: Question, case: Case) -> Exchange:
         role, request = question.role, question.request
