@@ -45,9 +45,9 @@ def _plain_signs(error: UnicodeError) -> tuple[str, int]:
 def main() -> None:
     # An SDK brings many objects, which the default threshold would walk again and again, and at the exit.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # Arrow's own allocator holds on to far more than a fold uses.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    atexit.register(gc.freeze)
     codecs.register_error("plain", _plain_signs)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

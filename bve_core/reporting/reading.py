@@ -4,7 +4,7 @@ from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.trials import unreadable_replies
 from bve_core.providers.params import LIMIT_FIELDS
-from bve_core.records import CorpusInfo, Run
+from bve_core.records import CorpusInfo, Json, Run
 from bve_core.registry import DEFAULT_STUDY
 from bve_core.store.database import Database
 
@@ -39,7 +39,7 @@ def _replies(arm: ArmInfo) -> int:
 
 
 def _limit(arm: ArmInfo, run: Run) -> str:
-    params = next((a.mode.settings.get("params", {}) for a in run.arms if a.mode.name == arm.mode), {})
+    params: Json = next((a.mode.settings.get("params", {}) for a in run.arms if a.mode.name == arm.mode), {})
     return next((f"{name} in the mode's params" for name in LIMIT_FIELDS if name in params), "--max-tokens")
 
 

@@ -134,7 +134,6 @@ async def _play_open(
 ) -> None:
     state, player = recorder.state, Player(journal.run, recorder, answer)
     errors: list[InputError] = []
-    is_live = isinstance(answer, LiveCalls)
 
     @contextmanager
     def stopping_on_error() -> Iterator[None]:
@@ -173,7 +172,7 @@ async def _play_open(
     observer.on_start(journal.run.planned - state.open_count(), journal.run.planned)
     try:
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(scoring.meanwhile(state.open_count() if is_live else 0))
+            tasks.create_task(scoring.meanwhile(state.open_count(), sum(lane.width for lane in lanes)))
             await asyncio.wait([tasks.create_task(worker) for lane in lanes for worker in workers(lane)])
             scoring.close()
     finally:

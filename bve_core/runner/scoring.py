@@ -1,4 +1,4 @@
-"""Scoring trials as they are played. A long run does it on another core, so that no call waits for it."""
+"""Scoring trials as they are played. A large, fast run does it on another core, so that no call waits."""
 
 import asyncio
 import os
@@ -15,9 +15,9 @@ from bve_core.records import Case, Exchange, Run, Score
 from bve_core.registry import procedure_for
 from bve_core.runner.processes import start_module
 
-# Fewer are scored in less time than a process takes to start.
-FEWEST_FOR_A_PROCESS = 500
-_AT_ONCE, _MOST_WAITING = 32, 512
+# With fewer trials, or fewer at once, a process saves less time than it takes to start.
+FEWEST_TRIALS, FEWEST_AT_ONCE = 500, 32
+_BATCH, _MOST_WAITING = 32, 512
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ class Scoring:
         while self._waiting:
             self._record(self._waiting.popleft(), None)
 
-    async def meanwhile(self, trials: int) -> None:
+    async def meanwhile(self, trials: int, at_once: int) -> None:
         """Until it is closed and none is left. Whatever stops the other process, this one takes over."""
-        if trials >= FEWEST_FOR_A_PROCESS and (os.cpu_count() or 1) > 1:
+        if trials >= FEWEST_TRIALS and at_once >= FEWEST_AT_ONCE and (os.cpu_count() or 1) > 1:
             with suppress(OSError, EOFError, RecursionError, pickle.PickleError):
                 await self._in_a_process()
         while await self._any_waiting():
@@ -78,7 +78,7 @@ class Scoring:
             await asyncio.to_thread(_exchange, process, self._run)
             while await self._any_waiting():
                 # They stay in line until scored, so that an interruption loses none.
-                batch = list(islice(self._waiting, _AT_ONCE))
+                batch = list(islice(self._waiting, _BATCH))
                 for score in await asyncio.to_thread(_exchange, process, batch):
                     self._record(self._waiting.popleft(), score)
         finally:

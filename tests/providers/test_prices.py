@@ -51,3 +51,12 @@ def test_a_configured_price_comes_first(configure):
 def test_retired_models_are_not_offered():
     offered = priced_claude_models()
     assert "anthropic/claude-fable-5-2" in offered and "anthropic/claude-2" not in offered
+
+
+@pytest.mark.parametrize(
+    "model", ["anthropic/claude-haiku-4-5", "anthropic/claude-haiku-5-5", "openai/gpt-4o"]
+)
+def test_a_later_call_costs_what_it_would_as_the_first(model):
+    usage = Usage(input=300_000, output=7, cache_read=50, cache_write=9)
+    (warm := prices()).cost(model, Usage(input=1))
+    assert warm.cost(model, usage) == approx(prices().cost(model, usage), rel=1e-12)
