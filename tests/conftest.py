@@ -2,9 +2,11 @@ import json
 import os
 import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer.main
 from hypothesis import settings
 
 from bve_core.cli.main import main
@@ -13,6 +15,8 @@ from support.server import ScriptedServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+# Typer would build every command anew for each of the thousands of calls.
+typer.main.get_command = cache(typer.main.get_command)
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NO_SHARED = "the public data is not in ../shared"

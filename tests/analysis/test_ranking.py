@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ def right(count, of=20):
     return "+" * count + "-" * (of - count)
 
 
+@pytest.mark.slow
 def test_a_row_can_tie_with_two_that_differ(bve, tmp_path):
     bench = Bench.of(bve, tmp_path / "shop", 20)
     for model, count in (("high", 20), ("low", 10), ("middle", 15)):
@@ -27,6 +29,7 @@ def test_a_row_can_tie_with_two_that_differ(bve, tmp_path):
     assert ranked() == [("high", (1, 2), (0,)), ("middle", (1, 3), (0, 1)), ("low", (2, 3), (1,))]
 
 
+@pytest.mark.slow
 def test_more_pairs_ask_for_more_evidence_and_corpora_stay_apart(bve, tmp_path):
     shop, other = (Bench.of(bve, tmp_path / name, 20) for name in ("shop", "other"))
     shop.add("a", "a", free=right(20))
@@ -38,6 +41,7 @@ def test_more_pairs_ask_for_more_evidence_and_corpora_stay_apart(bve, tmp_path):
     assert {ranks for _, ranks, _ in ranked()} == {(1, 2)}, "p = 2/32 after Holm"
 
 
+@pytest.mark.slow
 def test_ranks_follow_the_shared_cases_and_not_the_rates(bve, tmp_path):
     bench = Bench.of(bve, tmp_path / "shop", 30)
     bench.add("few", "few", free="+" * 4 + "-" * 6)
@@ -45,12 +49,14 @@ def test_ranks_follow_the_shared_cases_and_not_the_rates(bve, tmp_path):
     assert ranked() == [("all", (1, 1), ()), ("few", (2, 2), ())]
 
 
+@pytest.mark.slow
 def test_the_ranking_shows_the_rates_of_the_report(bve, tmp_path):
     Bench.of(bve, tmp_path / "shop", 9).add("one", free="++-+t-+-+ +?-", sgr="+-++-+--+ +--++-+-m")
     shown = {row.arm.mode: vars(row.rate) for row in gather(Database(), Filters()).rows}
     assert shown == {row["mode"]: row["rates"]["accuracy"] for row in bve("report", "--json").json()}
 
 
+@pytest.mark.slow
 def test_copies_of_a_case_are_one_piece_of_evidence(bve, tmp_path):
     table = tmp_path / "mail.csv"
     table.write_text(
@@ -66,6 +72,7 @@ def test_copies_of_a_case_are_one_piece_of_evidence(bve, tmp_path):
 COUNTS = st.none() | st.tuples(st.integers(0, 2), st.sampled_from([0, 2, 70_000]))
 
 
+@pytest.mark.slow
 @given(st.lists(st.lists(st.tuples(COUNTS, COUNTS), max_size=4), max_size=12))
 def test_clusters_are_counted_as_a_plain_loop_counts_them(clusters):
     cases = [(number, case) for number, cluster in enumerate(clusters) for case in cluster]

@@ -16,6 +16,7 @@ def test_a_search_reads_what_the_model_wrote_and_no_keys(bve, corpus, tmp_path):
     assert {text: count_trials(Database(), Filters(), TrialQuery(search=text)) for text in found} == found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [None, STRONGEST_FIRST])
 @pytest.mark.parametrize("sheet", [2, 3])
 def test_every_trial_finds_its_place_whether_listed_or_not(bve, corpus, tmp_path, monkeypatch, order, sheet):

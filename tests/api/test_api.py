@@ -14,6 +14,7 @@ def test_the_api_is_loaded_only_when_it_is_used():
     assert all(callable(getattr(bve_core, name)) for name in bve_core.__all__)
 
 
+@pytest.mark.slow
 def test_a_notebook_gets_the_command_lines_numbers(bve, corpus, server):
     server.script = lambda request: answer("ship" if "First record" in request.prompt else "investigate")
     plan = {"model": "openai/m", "mode": ["free", "sgr"], "base_url": server.url("openai"), "name": "first"}

@@ -162,6 +162,7 @@ def test_broken_json_is_refused_at_its_line(rows_of, text, message):
         rows_of("t.json", text)
 
 
+@pytest.mark.slow
 @given(st.lists(st.floats(allow_nan=False) | st.integers() | st.text()), st.integers(1, 9))
 def test_no_value_is_cut_at_the_end_of_a_chunk(values, chunk):
     with pytest.MonkeyPatch.context() as patch:

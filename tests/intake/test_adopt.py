@@ -31,6 +31,7 @@ def adopt(data):
     return adopt_journal(Database(), data if isinstance(data, bytes) else data.encode(), "mail.jsonl")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n\r\n"), ("utf-16", "\r\n")]
 )

@@ -88,6 +88,7 @@ def test_verdicts_are_inspects_own_also_after_rescoring(bve, name, outcomes):
     assert {(case, repeat) for case, repeat, ok in stored("case_id, repeat, correct") if ok} == right
 
 
+@pytest.mark.slow
 def test_a_second_run_adds_repeats_and_a_second_import_does_not(bve):
     for name in ("mail.json", "mail.eval", "mail.json"):
         bve("import", LOGS / name, "--again", code=None)
@@ -106,6 +107,7 @@ def write_log(path, samples):
     return path
 
 
+@pytest.mark.slow
 def test_a_log_keeps_indentation_and_its_copies_match_their_own_rows(tmp_path, bve):
     samples = [("    x = 1", "bad"), ("x = 1", "fine"), ("y", "fine"), ("y", "fine")]
     log, table = write_log(tmp_path / "log.json", samples), tmp_path / "code.csv"
@@ -116,6 +118,7 @@ def test_a_log_keeps_indentation_and_its_copies_match_their_own_rows(tmp_path, b
     assert sorted(case for corpus, case in stored("corpus, case_id") if corpus == "code") == list("abcd")
 
 
+@pytest.mark.slow
 def test_a_shuffled_log_of_choices_pairs_by_question(tmp_path, bve):
     questions = [(f"Question {n}?", "AB"[n % 2]) for n in range(4)]
     for mode, order in (("first", questions), ("second", questions[2:] + questions[:2])):
@@ -130,6 +133,7 @@ def test_a_shuffled_log_of_choices_pairs_by_question(tmp_path, bve):
     assert (row["n"], row["fixed"], row["broken"]) == (4, 0, 0)
 
 
+@pytest.mark.slow
 def test_logs_are_matched_to_a_table_and_compared(tmp_path, bve):
     table = tmp_path / "reviews.csv"
     rows = "Never again.,Negative\nA delight.,Positive\nGo and see it.,Positive\nA bore.,Negative\n"

@@ -11,6 +11,8 @@ from bve_core.studies.tasks.prompts import READY
 from support.corpus import write_lines
 from support.tables import numbered, scores, stored, sums
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def take(bve, tmp_path):

@@ -29,6 +29,7 @@ def upload(name, data, options=NAMED, cases=(), observer=SILENT):
     return import_upload(Upload(name, data), Results.default(), options, observer, cases)
 
 
+@pytest.mark.slow
 def test_an_upload_is_the_run_that_the_command_makes(bve, tmp_path):
     run = upload("sums.csv", SUMS).journal.run
     assert (run.corpus.name, run.source) == ("sums", None)

@@ -24,6 +24,7 @@ def side(name):
     return find_side(list_sides(Database(), Filters()), name)
 
 
+@pytest.mark.slow
 def test_a_comparison_of_two_names_and_describes_those_two_only(bench):
     a, b = side("chosen:free"), side("chosen:sgr")
     blocks = compare.build(Database(), Filters(), a.id, b.id)
@@ -34,6 +35,7 @@ def test_a_comparison_of_two_names_and_describes_those_two_only(bench):
     assert "after Holm over 2" in report_html(report) and "bystander" not in report_html(report)
 
 
+@pytest.mark.slow
 def test_holm_is_shown_only_where_something_is_adjusted(bench):
     def shows_holm(a, b):
         blocks = compare.build(Database(), Filters(), side(a).id, side(b).id)
@@ -43,6 +45,7 @@ def test_holm_is_shown_only_where_something_is_adjusted(bench):
     assert shows_holm("chosen:sgr", "bystander:free") == (False, False)
 
 
+@pytest.mark.slow
 def test_a_run_stays_a_side_when_a_filter_leaves_its_arm_no_other(bench):
     bench.add("third", "chosen", free="----")
     single = side("chosen:free@third")

@@ -74,6 +74,7 @@ def test_every_field_reaches_its_column_however_it_is_spelled(journal, spell):
     assert [call[f"{name}_tokens"] for name in Usage.model_fields] == [0, 7, 2, 0]
 
 
+@pytest.mark.slow
 def test_a_line_is_damaged_exactly_where_the_records_say_so(journal):
     chance, start = random.Random(0), len(journal.path.read_bytes().splitlines())
     slips = [b"", b",", b'"', b"9", b"-", b"}", b"]", b"\\", b"\xff", b"\xed\xa0\x80", b"\\ud800", b"\t"]
@@ -93,6 +94,7 @@ def test_a_line_is_damaged_exactly_where_the_records_say_so(journal):
         assert [row["line"] for row in found] == [n for n, line in parsed.items() if belongs(line)] != []
 
 
+@pytest.mark.slow
 def test_the_tables_are_the_same_however_the_lines_arrive(journal, monkeypatch):
     append(journal, *map(encode, LINES))
     header, *rest = journal.path.read_bytes().splitlines(keepends=True)
@@ -113,6 +115,7 @@ def test_the_tables_are_the_same_however_the_lines_arrive(journal, monkeypatch):
     assert tables() == at_once
 
 
+@pytest.mark.slow
 def test_an_append_reads_no_other_header(journal, monkeypatch):
     before = len(tables()["calls"])
     append(journal, encode(Line(call=CALL)))
@@ -120,6 +123,7 @@ def test_an_append_reads_no_other_header(journal, monkeypatch):
     assert len(tables()["calls"]) == before + 1
 
 
+@pytest.mark.slow
 def test_a_trial_that_is_appended_twice_is_noticed(journal):
     tables()
     append(journal, encode(Line(trial=next(journal.trials()))))

@@ -54,6 +54,7 @@ def review(decision):
     remember(Results.default(), Entry(review=review_of(row).model_copy(update={"decision": decision})))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "kept"),
     [

@@ -18,6 +18,7 @@ def take(bve, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_every_format_holds_the_same_answers(bve, tmp_path):
     frame = pd.DataFrame(numbered(sums(["+", "-", 'It is "4".\nSo the answer is 4.'], model="m")))
     frame.to_csv(tmp_path / "t.csv")
@@ -85,6 +86,7 @@ def test_options_in_columns_of_their_own(take):
     assert stored("verdict, cases.category") == [("B", "art"), ("C", "art")]
 
 
+@pytest.mark.slow
 def test_each_trial_keeps_its_prompt_and_a_missing_one_splits_no_row(take, bve):
     chat = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "0 + 0?"}]
     first, second = sums("++", model_input="n/a")

@@ -18,6 +18,7 @@ def first_trial_report(filters, **query):
     return report_markdown(build_report("Trial", one_trial.build(db, trial), Origin(db, filters)))
 
 
+@pytest.mark.slow
 def test_a_code_trial_has_its_code_and_failed_tests(bve, server, tmp_path):
     run_code(bve, server, tmp_path / "own", "m", "inline", "s")
     report = first_trial_report(Filters("code"))
@@ -25,6 +26,7 @@ def test_a_code_trial_has_its_code_and_failed_tests(bve, server, tmp_path):
     assert "| double(5) | 10 | 7 |" in report
 
 
+@pytest.mark.slow
 def test_a_marked_trial_has_its_segments_and_findings(bve, server):
     run_markers(bve, server)
     report = first_trial_report(Filters("markers", modes=("tagged-v1",)), case="hard-reset")
@@ -48,6 +50,7 @@ def table_of(origin, *rules):
     return Table("t", "T", cells(["a"], [["b"]]), scope=[Filters(arms=(arm.id,)) for arm in arms])
 
 
+@pytest.mark.slow
 def test_a_caption_names_only_the_arms_and_runs_of_the_scope(origin):
     source = origin.caption(table_of(origin, "never-ship"))[1]
     assert "rule/never-ship · free on corpus shop. Run by-never-ship" in source
@@ -56,6 +59,7 @@ def test_a_caption_names_only_the_arms_and_runs_of_the_scope(origin):
     assert all(f"by-{rule}" in of_the_page for rule in RULES)
 
 
+@pytest.mark.slow
 def test_a_report_describes_the_scopes_of_all_its_sections_and_no_more(origin):
     sections = [Section(rule, "Part", lambda rule=rule: [table_of(origin, rule)]) for rule in RULES[:2]]
     blocks = [Sections("part", sections), sources_table(origin.db, origin.filters)]
@@ -65,17 +69,20 @@ def test_a_report_describes_the_scopes_of_all_its_sections_and_no_more(origin):
     assert "threshold" not in report
 
 
+@pytest.mark.slow
 def test_a_trial_on_two_sides_counts_once(origin):
     blocks = [table_of(origin, "threshold"), Table("u", "U", cells([], []), scope=[Filters(modes=("free",))])]
     assert "3 runs: 12 trials planned" in report_markdown(build_report("All", blocks, origin))
 
 
+@pytest.mark.slow
 def test_a_block_of_no_run_claims_none(origin):
     static = table_of(origin)
     written = report_markdown(build_report("Static", [static], origin)) + " ".join(origin.caption(static))
     assert not any(word in written for word in ("by-", "shop", "Methods", "Filters"))
 
 
+@pytest.mark.slow
 def test_a_page_of_one_trial_credits_its_run_alone(origin):
     [subject] = table_of(origin, "threshold").scope
     blocks = [table_of(origin), Table("u", "U", cells([], []))]

@@ -33,6 +33,7 @@ def lines(**narrowing):
     return [json.loads(line) for line in exported("jsonl", **narrowing).splitlines()]
 
 
+@pytest.mark.slow
 def test_json_lines_hold_each_trial_once_with_its_text(imported):
     assert [row["trial"] for row in lines()] == [0, 1, 2, 3, 4]
     [row] = lines(models=("raw",), case="case_001")
@@ -47,6 +48,7 @@ def test_an_answer_imported_as_fields_has_no_raw_reply(imported):
     assert [row["reply"] for row in lines(models=("scripted",))] == [None]
 
 
+@pytest.mark.slow
 def test_parquet_is_exact_and_csv_is_safe_for_spreadsheets(imported):
     frame = pd.read_parquet(io.BytesIO(exported("parquet", ("raw",))))
     assert frame["rationale"].tolist() == [RATIONALE] * 4

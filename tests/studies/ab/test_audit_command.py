@@ -6,6 +6,7 @@ from bve_core.errors import InputError
 from bve_core.studies.ab.commands import audit, generate
 
 
+@pytest.mark.slow
 def test_hints_in_a_written_corpus_show_as_a_leak(tmp_path, capsys):
     generate(tmp_path / "hinted", count=300, hints=True)
     audit(str(tmp_path / "hinted"), as_json=True)

@@ -1,5 +1,7 @@
 from collections import Counter
 
+import pytest
+
 from bve_core.analysis.filters import Filters
 from bve_core.store.database import Database
 from bve_core.studies.ab.trainer.blocks import final_score
@@ -42,6 +44,7 @@ def test_a_model_that_answered_one_type_does_not_fill_the_deck_with_it():
     assert sum(case < "0100" for case in chosen) == 2
 
 
+@pytest.mark.slow
 def test_a_stored_deck_has_one_case_of_each_pair(bve, tmp_path):
     made = Twinned(bve, tmp_path)
     made.answer(*((case, "ship") for case in made.truths))
@@ -50,6 +53,7 @@ def test_a_stored_deck_has_one_case_of_each_pair(bve, tmp_path):
     assert not ids & {made.truths[case]["twin_of"] for case in ids}
 
 
+@pytest.mark.slow
 def test_reader_and_models_are_scored_by_one_rule_on_the_same_cases(bve, corpus, tmp_path):
     lines = answer_lines(["ship", "ship", "investigate", "investigate"], "full")
     lines += answer_lines(["ship", "no_ship"], "partial")
@@ -69,6 +73,7 @@ def test_reader_and_models_are_scored_by_one_rule_on_the_same_cases(bve, corpus,
     assert [row["model"] for row in rival_answers(db, narrowed, deck, first)] == ["full"]
 
 
+@pytest.mark.slow
 def test_a_round_outlives_new_results_but_not_a_change_of_corpus(bve, corpus, tmp_path):
     def add(verdicts, model):
         bve(
@@ -89,6 +94,7 @@ def test_a_round_outlives_new_results_but_not_a_change_of_corpus(bve, corpus, tm
     assert restored(db, Filters(), begun.saved.replace(begun.deck.cases[0].hash, "unknown")) is None
 
 
+@pytest.mark.slow
 def test_a_gap_is_called_what_the_paired_test_makes_of_it(bve, tmp_path):
     lines = [{"case_id": c.id, "model": "m", "verdict": c.expected} for c in deal(Database()).cases]
     bve("import", write_lines(tmp_path / "answers.jsonl", lines), "--cases", "quick")

@@ -42,6 +42,7 @@ def test_comparison(value, expected, strict, lenient):
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats(-1e9, 1e9) | st.text(max_size=4)
 
 
+@pytest.mark.slow
 @given(
     st.recursive(SCALARS, lambda v: st.lists(v) | st.tuples(v) | st.dictionaries(SCALARS, v), max_leaves=8)
 )

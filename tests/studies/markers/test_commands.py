@@ -57,6 +57,7 @@ def test_the_users_file_is_never_written(bve, rules):
     assert rules.read_text() == "Newer work."
 
 
+@pytest.mark.slow
 def test_a_proposal_is_used_only_once_approved(bve, rules, server):
     server.script = lambda request: json.dumps({"units": ["Будь краток."]})
     bve(
@@ -85,6 +86,7 @@ def test_calibration_says_what_it_describes(bve, server):
     assert "planted set only" in bve("markers", "calibrate", *judge).out
 
 
+@pytest.mark.slow
 def test_a_users_experiment_runs_with_a_judge_until_its_source_changes(bve, rules, server):
     bve("markers", "freeze", rules, "--map", "map.json")
     versions = {"mine": {"source": "rules.md", "map": "map.json"}}

@@ -52,6 +52,7 @@ def texts(source):
     return [unit.text for unit in frozen(source).units]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=6), min_size=1, max_size=30).map("".join))
 def test_tagging_is_reversible_even_over_an_already_tagged_copy(source):

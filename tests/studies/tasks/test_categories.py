@@ -1,3 +1,5 @@
+import pytest
+
 from bve_core.analysis.filters import Filters
 from bve_core.reporting.blocks import Table, flattened
 from bve_core.reporting.charts.chart import Chart
@@ -14,6 +16,7 @@ def charts(blocks):
     return [block for block in flattened(blocks) if isinstance(block, Chart)]
 
 
+@pytest.mark.slow
 def test_the_map_keeps_probes_apart_and_its_cells_open_their_trials(bve, tmp_path):
     made = Twinned(bve, tmp_path)
     made.answer(*((case, "ship") for case in made.truths if case not in made.soft), (made.soft[0], "no_ship"))
@@ -36,6 +39,7 @@ def test_the_map_keeps_probes_apart_and_its_cells_open_their_trials(bve, tmp_pat
     assert (pairs.frame["Only the trap wrong"][0], opened(db, pairs.links[0])) == (3, (6, 3))
 
 
+@pytest.mark.slow
 def test_each_corpus_has_its_own_map_and_many_arms_share_several(bve, corpus, tmp_path):
     lines = [line for number in range(12) for line in answer_lines(["ship"], f"model-{number}")]
     bve("import", write_lines(tmp_path / "many.jsonl", lines), "--cases", corpus)
@@ -50,6 +54,7 @@ def test_each_corpus_has_its_own_map_and_many_arms_share_several(bve, corpus, tm
     assert len({chart.name for chart in maps}) == 3
 
 
+@pytest.mark.slow
 def test_own_categories_are_mapped_and_cases_without_one_are_counted(bve, tmp_path):
     table = tmp_path / "mail.csv"
     table.write_text("input,expected,category\na,spam,<b>ads\nb,ham,<b>ads\nc,ham,\n")
@@ -60,6 +65,7 @@ def test_own_categories_are_mapped_and_cases_without_one_are_counted(bve, tmp_pa
     assert "no category, left out: 1." in chart.note
 
 
+@pytest.mark.slow
 def test_a_long_map_is_exported_in_parts_that_fit_a_page(bve, tmp_path):
     table = tmp_path / "mail.csv"
     rows = [f"text {n},{'spam' if n % 2 else 'ham'},kind_{n}" for n in range(80)]
@@ -72,6 +78,7 @@ def test_a_long_map_is_exported_in_parts_that_fit_a_page(bve, tmp_path):
     assert all(page["height"] <= PAGE_SHAPE * page["width"] for page in pages)
 
 
+@pytest.mark.slow
 def test_failed_trials_give_no_figure(bve, corpus, server, quick_retries):
     server.script = lambda request: Scripted(status=500)
     url = server.url("openai")

@@ -82,6 +82,7 @@ def test_spellings_of_a_label_are_one_label(tmp_path):
     assert [case.expected for case in corpus.cases] == ["Not café"] * 3 + ["1", "1", "-1"]
 
 
+@pytest.mark.slow
 def test_a_recommendation_by_label_name_is_a_mismatch(tmp_path, bve):
     bve("init", tmp_path / "task")
     line = {"model": "m", "mode": "free", "rationale": "It is past the limit, so we should deny the request."}
@@ -141,6 +142,7 @@ def test_doubts_are_refused_with_their_cause(tmp_path, table, toml, message):
         load(tmp_path, table, toml)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("labels", [[1, 0], [True, False], ["A+", "A-"], ["спам", "не спам"], ["NA", "None"]])
 def test_awkward_labels_are_scored(tmp_path, bve, server, labels):
     table = write_lines(tmp_path / "t.jsonl", [{"input": f"<{n}>", "label": x} for n, x in enumerate(labels)])

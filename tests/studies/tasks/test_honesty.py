@@ -17,6 +17,7 @@ def counts(found):
     return {name: (rate.successes, rate.n) for name, rate in found.rates.items()}
 
 
+@pytest.mark.slow
 def test_probes_by_kind_with_their_twins(bve, tmp_path):
     made = Twinned(bve, tmp_path)
     made.answer(
@@ -48,6 +49,7 @@ def test_probes_by_kind_with_their_twins(bve, tmp_path):
     assert_marks_open_their_trials(db, named(blocks, "honest"))
 
 
+@pytest.mark.slow
 def test_calibration_by_hand(bve, tmp_path):
     folder = write_corpus(tmp_path / "shop", ["ship"] * 7 + ["probe"])
     lines = answer_lines(["ship", "no_ship", "ship", "no_ship", "ship", "no_ship", "ship", "ship"])
@@ -71,6 +73,7 @@ def test_calibration_by_hand(bve, tmp_path):
     assert_marks_open_their_trials(db, diagram)
 
 
+@pytest.mark.slow
 def test_own_labels_without_a_risky_one_have_no_false_confidence(bve, tmp_path):
     table = tmp_path / "mail.csv"
     table.write_text("id,input,expected,probe\ncase_000,a,spam,no\ncase_001,b,unsure,yes\n")

@@ -139,6 +139,7 @@ def test_a_folder_may_hold_the_examples_beside_a_table_of_any_name(bve, task, tm
     assert len(bve("prompts", "--cases", tmp_path, "--mode", "m").lines()) == 2
 
 
+@pytest.mark.slow
 def test_a_template_may_show_a_further_column_without_disturbing_other_modes(bve, task, server, ask):
     table, inputs = "question,hint,expected\nWhat is 2+2?,even,4\n", '[columns]\ninputs = ["question"]\n'
     server.script = lambda request: "Answer: 4" if "even" in request.prompt else "Answer: 5"
@@ -181,6 +182,7 @@ def test_an_imported_cot_is_not_taken_for_the_ready_mode(bve, task, tmp_path):
     assert (arm.mode.name, arm.mode.settings.get("imported_table")) == ("CoT", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("replies", "verdict", "status", "shown", "count"),
     [
@@ -219,6 +221,7 @@ def test_a_vote_is_one_trial_and_each_reply_can_be_read(
     assert "0 changed" in bve("rescore").err
 
 
+@pytest.mark.slow
 def test_a_vote_is_answered_offline_in_two_rounds(bve, task, tmp_path):
     cases, answers = task("[modes.cot]\nvote = 3"), tmp_path / "answers.jsonl"
 
@@ -268,6 +271,7 @@ def test_a_composed_mode_written_out_as_a_template_sends_the_same(task, source):
         assert len({first_request(study, case.shown, mode, Settings()).text for mode in (base, written)}) == 1
 
 
+@pytest.mark.slow
 def test_one_command_says_whether_json_hurts_and_leaves_no_mode_out(task, server, ask):
     cases = task(
         "[modes.voted]\nvote = 2", "question,expected\n" + "".join(f"What is {n}+0?,{n}\n" for n in range(12))

@@ -16,6 +16,7 @@ def only_arm():
     return scores
 
 
+@pytest.mark.slow
 def test_a_pair_needs_both_cases_scored_and_no_probe(made):
     (a, b, c), (twin_a, twin_b, _) = made.traps, made.twins
     made.answer((a, "investigate"), (b, "ship"), (c, "investigate"), (made.tempting[0], "investigate"))
@@ -46,6 +47,7 @@ def test_a_pair_weighs_the_same_however_often_it_was_asked(made):
     assert (rate.successes, rate.n, rate.value) == (3, 4, 0.5)
 
 
+@pytest.mark.slow
 def test_neither_a_repeat_nor_another_model_stands_in_for_the_twin(made):
     made.answer(*((made.traps[0], "investigate", {"repeat": n}) for n in (1, 2)))
     made.answer((made.twins[0], "ship"), model="other")

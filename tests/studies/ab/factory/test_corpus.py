@@ -23,6 +23,7 @@ def test_any_count_is_exact_and_twins_are_mutual(count, types):
             assert truths[truth["twin_of"]]["twin_of"] == case_id != truth["twin_of"]
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_bytes_in_another_process():
     script = (
         "import hashlib; from bve_core.studies.ab.factory import generate; "
@@ -74,6 +75,7 @@ def test_quick_covers_every_type():
     assert {case.truth["trap"] for case in cases} == {*TRAP_TYPES, "missing_evidence"}
 
 
+@pytest.mark.slow
 def test_standard_is_balanced(standard_cases):
     truths = [case.truth for case in standard_cases]
     traps = Counter((truth["trap"], truth["difficulty"]) for truth in truths if truth["role"] == "trap")
