@@ -49,7 +49,7 @@ def finding(
     moves = [(wording.rose, comparison.fixed), (wording.fell, comparison.broken)]
     (first, most), (second, fewest) = moves if comparison.fixed >= comparison.broken else moves[::-1]
     holm = (
-        f", {p_text(comparison.p_holm)} after Holm over {comparison.family} comparisons"
+        f" ({p_text(comparison.p_holm)} after Holm over {comparison.family} comparisons)"
         if comparison.family > 1 and comparison.p_holm is not None
         else ""
     )

@@ -10,7 +10,7 @@ from support.comparisons import comparison_of
 def test_a_loss_that_does_not_survive_holm():
     said = finding(with_holm([comparison_of(0, 7, 85), *[comparison_of(1, 1, 85)] * 3])[0])
     assert "sgr broke 7 cases and fixed 0 (n = 85): −8.2 points" in said
-    assert "exact p = 0.016, 0.063 after Holm over 4 comparisons" in said
+    assert "exact p = 0.016 (0.063 after Holm over 4 comparisons)" in said
     assert said.endswith("significant on its own, but does not survive Holm.")
 
 
