@@ -166,8 +166,10 @@ def test_the_bootstrap_does_not_depend_on_row_order():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("pilot_cases", "losses"), [(20, 0.01), (100, 0.05), (400, 0.15)])
-def test_a_planned_study_has_its_power_without_much_to_spare(pilot_cases, losses):
+@pytest.mark.parametrize(
+    ("pilot_cases", "losses", "most"), [(20, 0.01, 1), (100, 0.05, 0.97), (400, 0.15, 0.92)]
+)
+def test_a_planned_study_has_its_power_with_less_to_spare_after_a_larger_pilot(pilot_cases, losses, most):
     rng, shares = np.random.default_rng(2), [losses + 0.03, losses, 0.97 - 2 * losses]
 
     def draw(cases):
@@ -176,7 +178,7 @@ def test_a_planned_study_has_its_power_without_much_to_spare(pilot_cases, losses
 
     sizes = [stats.cases_to_detect(0.03, stats.paired_noise(draw(pilot_cases), 1)) for _ in range(20)]
     detected = [stats.paired_difference(draw(cases)).p < stats.ALPHA for cases in sizes * 20]
-    assert 0.8 <= np.mean(detected) < 0.99
+    assert 0.8 <= np.mean(detected) <= most
 
 
 def test_a_pilot_without_disagreement_promises_little():

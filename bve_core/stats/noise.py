@@ -24,7 +24,7 @@ class Noise:
     limit: float
     """Allows for the pilot's own chance."""
     seen: float = 0
-    """The size of the difference that the estimate already includes."""
+    """The size of the difference that the pilot already includes."""
     size: float = 1
     square_size: float = 1
     most: float = 1
@@ -32,8 +32,8 @@ class Noise:
 
     def beside(self, difference: float) -> float:
         """What the pilot does not show of the difference is taken to change further whole clusters."""
-        grown = self.estimate + max(0, difference - self.seen) * self.square_size
-        return min(max(grown, self.limit), max(self.most, difference) * self.square_size)
+        grown = self.limit + max(0, difference - self.seen) * self.square_size
+        return min(grown, max(self.most, difference) * self.square_size)
 
 
 def assumed_noise(disagreement: float) -> Noise:
