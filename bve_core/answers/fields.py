@@ -21,7 +21,7 @@ _KEY_AND_VALUE = re.compile(
     r'"((?:[^"\\]++|\\.)*+)"(?:\s*+:\s*+(?="((?:[^"\\]++|\\.)*+)"|([^,}\s]*+)))?', re.DOTALL
 )
 # JSON takes the backslash of `\frac`, `\boxed` and `\times` for an escape.
-_EATEN_BACKSLASH = re.compile(r"\f(?=rac)|\x08(?=oxed)|\t(?=imes|ext)")
+EATEN_BACKSLASH = re.compile(r"\f(?=rac)|\x08(?=oxed)|\t(?=imes|ext)")
 _NAME_OPENS = re.compile(
     r"""(?:^[ \t#>*\d.-]{0,12}|[{,]\s{0,8}|(?<=[.!] )\**)["']?(?:final )?\Z""", re.MULTILINE
 )
@@ -181,7 +181,7 @@ def _as_text(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "\n".join(value)
     if isinstance(value, str):
-        return _EATEN_BACKSLASH.sub(lambda eaten: json.dumps(eaten[0]).strip('"'), value)
+        return EATEN_BACKSLASH.sub(lambda eaten: json.dumps(eaten[0]).strip('"'), value)
     return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 

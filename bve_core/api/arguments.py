@@ -1,10 +1,13 @@
 """What the API's functions share: their arguments, and how they warn."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict
 
+import pandas as pd
+
 from bve_core.analysis.filters import Filters, damage, select, unmatched
+from bve_core.errors import InputError
 from bve_core.records import KindName
 from bve_core.registry import DEFAULT_STUDY
 from bve_core.store.database import Database
@@ -43,7 +46,11 @@ def selected(
 
 
 def names(given: Names) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping | pd.DataFrame)
+    listed = list(given) if is_list else [given]
+    if unfit := [type(name).__name__ for name in listed if not isinstance(name, str)]:
+        raise InputError(f"A name or a list of names is needed here, not a {unfit[0]}.")
+    return list(map(str, listed))
 
 
 def mapped(columns: Mapping[str, Names] | None) -> list[str]:

@@ -7,7 +7,7 @@ from bve_core.api.reading import trials_of
 from bve_core.api.tables import Source, Tables
 from bve_core.errors import InputError
 from bve_core.providers.access import Access
-from bve_core.records import KindName, Settings
+from bve_core.records import Json, KindName, Settings
 from bve_core.registry import DEFAULT_STUDY
 from bve_core.runner.estimate import Estimate
 from bve_core.runner.execute import Observer
@@ -23,6 +23,7 @@ def run(
     mode: Names,
     study: str = DEFAULT_STUDY,
     corpus: str | None = None,
+    task: Json | None = None,
     repeats: int = 1,
     limit: int | None = None,
     name: str | None = None,
@@ -43,7 +44,7 @@ def run(
     """Runs each model in each mode, as `bve run` does, and returns the run's trials.
 
     A run that can cost money needs `yes=True`; without it, the error gives the estimate. `corpus` names
-    a DataFrame of cases, as a file's name would.
+    a DataFrame of cases, as a file's name would, and `task` holds the keys of its TOML file.
     `base_url`, `key_env` and `concurrency` take one value for all models, or a dict by model.
     """
     lowest = min(concurrency.values(), default=None) if isinstance(concurrency, dict) else concurrency
@@ -64,7 +65,7 @@ def run(
     access = Access(base_url=base_url, key_env=key_env, concurrency=concurrency)
     with Tables(results) as tables:
         source, asked, settings, access = Asked(
-            tables.cases(cases, corpus), asked, settings, access
+            tables.cases(cases, corpus, task), asked, settings, access
         ).resuming(stored)
         table = load_cases(study, source, settings, asked=asked)
         known = available_modes(table.info, results)

@@ -60,6 +60,14 @@ class LimitRefused(CallError):
         self.crowded = crowded
 
 
+class MaybeSetting(CallError):
+    """A request with these settings of its mode was called invalid, in words that name none."""
+
+    def __init__(self, message: str, settings: str) -> None:
+        super().__init__(f"{message} (The request had {settings}.)", retry=False)
+        self.settings = settings
+
+
 class SettingRefused(InputError):
     """The server will not take something that a mode sets."""
 

@@ -11,7 +11,7 @@ import httpx2
 
 from bve_core.errors import InputError
 from bve_core.providers.access import Server
-from bve_core.providers.base import CallError, LimitRefused, SettingRefused, Unanswered
+from bve_core.providers.base import CallError, LimitRefused, MaybeSetting, SettingRefused, Unanswered
 from bve_core.providers.params import LIMIT_FIELDS, fields
 from bve_core.records import Json, Request
 
@@ -39,6 +39,7 @@ _SETTINGS = {
     "response_format": ("--enforce-schema", r"response_format|json_schema"),
     "output_config": ("--enforce-schema", r"output_config(?!\.effort)|output.format|structured output"),
 }
+_SYSTEM = r"'system'|(system|developer)[ _](role|prompt|message|instruction)|roles? must alternate"
 _EFFORT = r"effort|\bthinking\b|\bthink\b|reasoning(?!_content)|budget_tokens"
 
 
@@ -90,7 +91,7 @@ def refusal(
     if invalid and _CAPPED.search(message):
         return LimitRefused(said, crowded=False)
     if of_mode:
-        said += f" (The request had {', '.join(of_mode)}.)"
+        return MaybeSetting(said, ", ".join(of_mode))
     if status in _GATEWAY_TIME_OUTS:
         return Unanswered(said)
     wait = (headers or {}).get("retry-after", "")
@@ -125,6 +126,8 @@ def describe(body: Any) -> str:
 def _mode_settings(request: Request) -> dict[str, str]:
     """Each as its user wrote it, with the words in which servers refuse it."""
     settings = {f'effort = "{request.effort}"': _EFFORT} if request.effort else {}
+    if request.system:
+        settings["the system prompt"] = _SYSTEM
     for name, value in request.params.items():
         if name not in LIMIT_FIELDS:
             # An inner name such as `type` or `name` is a word of many errors.

@@ -111,6 +111,7 @@ class LiveCalls:
             if isinstance(error, Unanswered):
                 lose(timed_out=isinstance(error, TimedOut))
             self._record_failure(question, str(error), getattr(error, "usage", None), started)
+            self.checks.check_failure(question, error)
             raise
         if reply.usage is None:
             lose()

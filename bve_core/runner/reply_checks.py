@@ -3,10 +3,13 @@
 from collections import Counter
 
 from bve_core.answers.replies import parts_of
+from bve_core.providers.base import MaybeSetting, SettingRefused
 from bve_core.providers.thinking import stored_form
 from bve_core.records import Reply, Request
 from bve_core.runner.estimate import input_tokens
 from bve_core.runner.recorder import Question, Recorder
+
+_MOST_REFUSALS = 10
 
 
 class ReplyChecks:
@@ -14,9 +17,26 @@ class ReplyChecks:
         self._warn = recorder.warn
         self._asked_to_think: Counter[str] = Counter()
         self._thought: set[str] = set()
+        self._state = recorder.state
+        self._answered: set[tuple[str, str]] = set()
+        self._refused: Counter[tuple[str, str]] = Counter()
+
+    def check_failure(self, question: Question, error: Exception) -> None:
+        """A server that turns down every request of a mode, whatever its case, will not take the mode."""
+        arm = question.model, question.mode
+        # Those that failed before a resume may be the few that a filter blocks.
+        is_new = self._state.attempts[question.trial][question.step] == 1
+        if isinstance(error, MaybeSetting) and is_new and arm not in self._answered:
+            self._refused[arm] += 1
+            if self._refused[arm] >= _MOST_REFUSALS:
+                raise SettingRefused(
+                    f"Mode {question.mode}: the server refused its first {_MOST_REFUSALS} requests to "
+                    f"{question.model}, perhaps for {error.settings}. Change the mode. ({error})"
+                )
 
     def check(self, question: Question, reply: Reply) -> None:
         model, request = question.model, question.request
+        self._answered.add((model, question.mode))
         if problem := _token_problem(request, reply):
             self._warn(f"tokens {model}", f"{model}: {problem}")
         if request.effort is None:

@@ -98,12 +98,13 @@ def print_reading(db: Database) -> None:
 def finish(journal: Journal, state: RunState, access: Access | None = None) -> None:
     """Says how the run ended, folds it into the database, and exits 1 if a trial failed."""
     counts, paid = state.counts(), journal.run.delivery != "import"
-    unpriced = f"{state.unpriced_calls:,} calls of unknown cost" if state.unpriced_calls and paid else ""
+    calls = state.unpriced_calls * paid
+    unpriced = f"{calls:,} call{'s' * (calls != 1)} of unknown cost" if calls else ""
     cost = " and ".join(filter(None, (dollars(state.spent) if state.spent else "", unpriced)))
     console.print(f"{journal.run.name}: {planned_text(counts)}." + (f" {cost}." if cost else ""))
-    if state.open_count():
+    if left := state.open_count():
         step = _next_step(journal.run, access or Access()) + " --budget DOLLARS" * state.budget_reached
-        console.print(f"{state.open_count():,} trials are not finished. To go on: {step}")
+        console.print(f"{left:,} {'trial is' if left == 1 else 'trials are'} not finished. To go on: {step}")
     try:
         for warning in unreadable_warnings(Database(), journal.run):
             console.print(f"Warning: {printable(warning)}")

@@ -78,3 +78,19 @@ def test_a_run_from_a_frame_can_be_resumed_without_it(bve, server, results, quic
     bve("run", "--name", "first", "--resume", "--base-url", server.url("openai"))
     trials = bve_core.run(cases, corpus="sums", resume=True, **plan)
     assert (set(trials.corpus), trials.correct.tolist()) == ({"sums"}, [True, True, False])
+
+
+def test_a_frame_takes_its_task_and_modes_as_a_dict(server):
+    cases = pd.DataFrame({"question": ["1+1?", "2+2?"], "notes": ["two", "four"], "target": [2, 4]})
+    where = {"model": "openai/m", "base_url": server.url("openai"), "concurrency": 1}
+    with pytest.raises(bve_core.InputError, match="In task="):
+        bve_core.run(cases, mode="direct", **where)
+    mode = {"template": "{examples}{question}", "examples": cases}
+    bve_core.run(cases, task={"columns": {"inputs": ["question"]}, "modes": {"m": mode}}, mode="m", **where)
+    assert server.requests[0].prompt == "2+2?\nAnswer: 4\n1+1?"
+    for task in ({"modes": {"m": {"vote": 0}}}, {"modes": 3}, {"task": None}):
+        with pytest.raises(bve_core.InputError, match="task="):
+            bve_core.run(cases, task=task, mode="m", **where)
+    assert len(bve_core.run(cases, mode="m", **where)) == 2
+    with pytest.raises(bve_core.InputError, match="not a dict"):
+        bve_core.run(cases, mode=[mode], **where)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bve_core.inputs.column_names import EXPECTED, INPUTS, column_name
 from bve_core.studies.tasks.task_file import ColumnNames
 
+WORKING = ("explanation", "reasoning", "solution", "rationale", "why")
 OPTION_NAMES = ("options", "choices")
 # Earlier groups win. Within a group, two columns are a question for the user.
 _USUAL_NAMES = {

@@ -11,7 +11,7 @@ from bve_core.inputs.tables import ALSO_TABLES, TABLE_SUFFIXES
 from bve_core.records import Corpus, Json
 from bve_core.studies.tasks.case_table import open_table, options_among, written_cases
 from bve_core.studies.tasks.cases import build_corpus, columns_of
-from bve_core.studies.tasks.columns import OPTION_NAMES, Columns, assign, expected_names
+from bve_core.studies.tasks.columns import OPTION_NAMES, WORKING, Columns, assign, expected_names
 from bve_core.studies.tasks.modes import checked_parts
 from bve_core.studies.tasks.task_file import Task, read_task
 from bve_core.studies.tasks.templates import EXAMPLES, OPTIONS, names_in
@@ -102,7 +102,8 @@ def _read(path: Path, toml: Path, asked: AskedRules) -> Corpus:
     )
     if options and options not in table.columns:
         raise InputError.at(path, None, f"{toml.name} names a column {options!r}, which the table lacks")
-    named = _named_columns(templates, table.columns, columns, toml, has_options=bool(apart or options))
+    _refuse_leaks(templates, table.columns, columns, toml)
+    named = _named_columns(templates, table.columns, columns, has_options=bool(apart or options))
     written = written_cases(path, table, columns, apart or [options] * bool(options), named)
     name = path.resolve().parent.name if path.stem == USUAL_STEM else path.stem
     named_as_label = bool(_LABEL_COLUMN.search(columns.roles["expected"]))
@@ -114,20 +115,26 @@ def _read(path: Path, toml: Path, asked: AskedRules) -> Corpus:
     return Corpus(info=corpus.info.model_copy(update={"meta": meta}), cases=corpus.cases)
 
 
+def _refuse_leaks(
+    templates: dict[str, list[str]], present: Sequence[str], columns: Columns, toml: Path
+) -> None:
+    meant = [] if columns.for_templates else columns.inputs
+    hidden = {
+        name: "which may give the answer away; to have it judged, list it in `inputs` under [columns]"
+        for name in WORKING
+        if name in present and name not in meant
+    }
+    for role in columns.roles.keys() & {"expected", "explanation", "probe"}:
+        hidden[columns.roles[role]] = f"the {role} column, which a model never sees"
+    for mode, names in templates.items():
+        if name := next((name for name in names if name in hidden), None):
+            raise InputError.at(toml, None, f"modes.{mode}: the template names {{{name}}}, {hidden[name]}")
+
+
 def _named_columns(
-    templates: dict[str, list[str]],
-    present: Sequence[str],
-    columns: Columns,
-    toml: Path,
-    *,
-    has_options: bool,
+    templates: dict[str, list[str]], present: Sequence[str], columns: Columns, *, has_options: bool
 ) -> list[str]:
     """Those that templates show beside the inputs."""
-    for mode, names in templates.items():
-        for role in ("expected", "explanation", "probe"):
-            if (name := columns.roles.get(role)) in names:
-                problem = f"the template names {{{name}}}, the {role} column, which a model never sees"
-                raise InputError.at(toml, None, f"modes.{mode}: {problem}")
     free = {*present, *[OPTIONS] * bool(options_among(present))} - {*columns.inputs, *[OPTIONS] * has_options}
     return sorted(free.intersection(chain(*templates.values())))
 

@@ -53,7 +53,7 @@ def checked_parts(
         _check_names("`example`", parts["example"], held, [EXPECTED, EXPLANATION])
     shots = len(rows) if shots is None else shots
     if shots > len(rows):
-        raise ValueError(f"it asks for {shots:,} shots, but has only {len(rows):,} examples")
+        raise ValueError(f"it asks for {shots:,} shots, but its table holds {len(rows):,}")
     if shots > MOST_SHOTS:
         raise ValueError(f"give `shots`: a prompt holds at most {MOST_SHOTS:,} examples")
     return parts | {EXAMPLES: needed(rows, shots), "shots": shots}
@@ -64,7 +64,7 @@ def _check_names(what: str, template: str, columns: Collection[str], also: list[
     if unknown := [name for name in names if name not in (*columns, *also)]:
         known = ", ".join(f"{{{name}}}" for name in columns)
         raise ValueError(
-            f"{what} names {{{unknown[0]}}}, which is no column that it can show. It can name {known}; "
+            f"{what} names {{{unknown[0]}}}, which is no column that a model may see. It can name {known}; "
             f"to send the braces themselves, write {{{{{unknown[0]}}}}}"
         )
     if not set(names) - set(also):

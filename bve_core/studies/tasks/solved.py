@@ -8,12 +8,10 @@ from bve_core.inputs.column_names import column_name
 from bve_core.records import NAMED, Case, CorpusInfo, Json
 from bve_core.studies.tasks.case_table import open_table, options_among, written_cases
 from bve_core.studies.tasks.cases import build_corpus
-from bve_core.studies.tasks.columns import Columns, expected_names
+from bve_core.studies.tasks.columns import WORKING, Columns, expected_names
 from bve_core.studies.tasks.task_file import ColumnNames, Task
 from bve_core.studies.tasks.templates import EXPECTED, EXPLANATION, OPTIONS
 from bve_core.study import AskedRules, WrittenCase
-
-_WORKING = (EXPLANATION, "reasoning", "solution", "rationale", "why")
 
 
 def read_examples(
@@ -36,7 +34,7 @@ def read_examples(
         raise InputError.at(
             path, None, f"the examples need a column {lacking[0]!r}, but have: {', '.join(table.columns)}"
         )
-    choices = {EXPECTED: expected, EXPLANATION: (column_name(names.explanation or ""), *_WORKING)}
+    choices = {EXPECTED: expected, EXPLANATION: (column_name(names.explanation or ""), *WORKING)}
     roles = {role: next((name for name in usual if name in others), "") for role, usual in choices.items()}
     if not roles[EXPECTED]:
         raise InputError.at(
@@ -61,5 +59,6 @@ def _example(case: Case, row: WrittenCase, inputs: Sequence[str], corpus: Corpus
     return {
         "shown": {"input": {name: case.shown["input"][name] for name in inputs}} | shown,
         EXPECTED: row.expected if as_written else case.expected,
-        EXPLANATION: row.explanation,
+        # GSM8K and its like write the working above the answer, in one cell.
+        EXPLANATION: row.explanation or row.expected.rpartition("\n")[0].strip() * (not as_written),
     }

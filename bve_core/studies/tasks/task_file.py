@@ -1,5 +1,6 @@
 """The TOML file beside a table, and the labels and modes that it describes."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from bve_core.answers import check_rules
+from bve_core.answers.fields import EATEN_BACKSLASH
 from bve_core.answers.label import MOST_LABELS, find_label
 from bve_core.config import read_toml
 from bve_core.inputs.files import validate
@@ -21,6 +23,7 @@ from bve_core.studies.tasks.prompts import (
 )
 
 _ANSWER_KEYS = ("checks", "verdict", "mechanism", "confidence", "rationale")
+_SAMPLING = ("temperature", "top_p", "top_k", "max_tokens", "seed", "stop")
 _GENERAL_CHECKS = {
     "facts": "Which facts in the case bear on the verdict?",
     "alternative": "What speaks for another verdict?",
@@ -78,13 +81,26 @@ class ModeWording(_Section):
     template: str | None = None
     examples: Name | None = None
     example: str | None = None
-    shots: int | None = Field(default=None, ge=0, le=MOST_SHOTS)
+    shots: int | None = Field(default=None, ge=0, le=MOST_SHOTS, strict=True)
     effort: Annotated[Effort, BeforeValidator(_effort)] | None = None
     params: Json = {}
-    vote: int | None = Field(default=None, ge=1, le=MOST_VOTES)
+    vote: int | None = Field(default=None, ge=1, le=MOST_VOTES, strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sampling_is_in_params(cls, keys: Any) -> Any:
+        for key in _SAMPLING if isinstance(keys, dict) else ():
+            if key in keys:
+                raise ValueError(f"write params = {{ {key} = … }}")
+        return keys
 
     @model_validator(mode="after")
     def _is_one_prompt(self) -> Self:
+        if eaten := EATEN_BACKSLASH.search(f"{self.system} {self.template} {self.example}"):
+            raise ValueError(
+                f"in double quotes, TOML reads {json.dumps(eaten[0])[1:-1]} as a control character; "
+                "double the backslash, or use single quotes"
+            )
         if taken := [name for name in self.checks if name.casefold() in _ANSWER_KEYS]:
             raise ValueError(f"a check cannot be named {taken[0]!r}, which is a key of the answer")
         if self.template is not None and (self.instructions or self.checks or self.base):

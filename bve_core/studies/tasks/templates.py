@@ -7,7 +7,9 @@ from bve_core.inputs.column_names import column_name
 
 OPTIONS, EXAMPLES, EXPECTED, EXPLANATION = "options", "examples", "expected", "explanation"
 # Prompts about maths ask for \boxed{answer}, which names no column.
-_BRACES = re.compile(r"\\boxed\{[^{}]*\}|\{(?P<doubled>\{)?(?P<inside>[^{}\n]{1,200})\}(?(doubled)\})")
+_BRACES = re.compile(
+    r"\\boxed\{(?:[^{}]|\{[^{}]*\})*\}|\{(?P<doubled>\{)?(?P<inside>[^{}\n]{1,200})\}(?(doubled)\})"
+)
 _NAME = re.compile(r"[^\W\d][\w -]*")
 
 

@@ -45,9 +45,11 @@ def prompts(bve, task):
 
 @pytest.fixture
 def ask(bve, server):
-    def run(cases, *modes, flags=(), provider="openai"):
+    def run(cases, *modes, flags=(), provider="openai", code=0):
         where = ["--model", f"{provider}/scripted", "--base-url", server.url(provider), "--concurrency", 1]
-        return bve("run", "--cases", cases, *(f"--mode={mode}" for mode in modes), *where, "--yes", *flags)
+        return bve(
+            "run", "--cases", cases, *(f"--mode={mode}" for mode in modes), *where, "--yes", *flags, code=code
+        )
 
     return run
 
@@ -87,7 +89,10 @@ def test_other_braces_are_text(prompts):
         ('template = "{question}"\ninstructions = "x"', "the whole prompt"),
         ('template = "{examples}{question}"', "names no table"),
         ('template = "{question}"\nexamples = "solved.csv"', "would not be shown"),
-        ('examples = "solved.csv"\nshots = 4', "only 3 examples"),
+        ('examples = "solved.csv"\nshots = 4', "its table holds 3"),
+        ("vote = true", "vote"),
+        ("temperature = 0.7", "params = { temperature"),
+        (r'template = "{question} \boxed{}"', "single quotes"),
         ('examples = "nosuch.csv"', "nosuch.csv"),
         ('examples = "solved.csv"\nexample = "{question} {steps}"', "need a column 'steps'"),
         ("shots = 2", "need a table"),
@@ -284,3 +289,35 @@ def test_one_command_says_whether_json_hurts_and_leaves_no_mode_out(task, server
     said = " ".join(ask(cases, "cot", "json-answer-last", "voted").err.split())
     assert re.search(r"json-answer-last hurts \S+ on \S+ 100% → 0%", said)
     assert "No clear difference between cot and voted" in said
+
+
+def test_another_hint_does_not_make_an_example_another_case(prompts):
+    toml = '[modes.m]\ntemplate = "{examples}{question} ({hint})"\nexamples = "solved.csv"'
+    table = "question,hint,expected\nWhat is 6*7?,{},42\nWhat is 1+1?,easy,2\n"
+    assert "42" not in prompts(toml, table.format("weeks"), table.format("sevens"))[0]
+
+
+def test_a_template_shows_a_worked_solution_only_as_a_listed_input(bve, task, prompts):
+    table, toml = "question,solution,answer\nQ1,so 11,11\n", '[modes.m]\ntemplate = "{question} {solution}"\n'
+    assert "give the answer away" in bve("prompts", "--cases", task(toml, table), "--mode", "m", code=2).err
+    assert prompts(toml + '[columns]\ninputs = ["question", "solution"]', table) == ["Q1 so 11"]
+
+
+def test_working_above_an_examples_answer_is_shown(prompts):
+    solved = 'question,answer\nTwice 9?,"9*2=18.\n#### 18"\n'
+    assert (
+        "9*2=18.\nAnswer: 18" in prompts('[modes.m]\nbase = "cot"\nexamples = "solved.csv"', SUMS, solved)[0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("mode", "error", "named", "calls"),
+    [
+        ('system = "S"', "System role not supported", "refuses the system prompt", 1),
+        ("params = { top_k = 5 }", "Invalid request", "perhaps for top_k in params", 10),
+    ],
+)
+def test_a_mode_that_the_server_turns_down_stops_the_run(task, server, ask, mode, error, named, calls):
+    server.script = lambda request: Scripted(error, status=400)
+    assert named in ask(task(f"[modes.m]\n{mode}"), "m", flags=["--repeats", 20], code=2).err
+    assert len(server.requests) == calls
