@@ -88,7 +88,7 @@ def run(
     restated = model or mode or cases or limit or repeats > 1 or max_tokens or settings.chosen() or any(asked)
     if restated or not stored:
         source, asked, settings, access = Asked(cases, asked, settings, access).resuming(stored)
-        corpus = load_cases(study, source, settings, asked=asked)
+        corpus = load_cases(study, source, settings, asked=asked, models=called)
         print_kind(corpus.info)
         modes = available_modes(corpus.info, results)
         plan = plan_run(

@@ -8,15 +8,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from importlib import metadata
 from pathlib import Path
-from typing import Literal, NamedTuple
+from pkgutil import resolve_name
+from typing import Literal, NamedTuple, cast
 
 from bve_core.errors import InputError
 from bve_core.modes import composed_part, parts_of, with_parts
 from bve_core.providers import RULE, is_rule, split_model
 from bve_core.providers.access import Access
 from bve_core.providers.connection import NEW_RUN_TOKEN_LIMIT
+from bve_core.providers.vendors import VENDORS
 from bve_core.records import Arm, Case, Corpus, CorpusInfo, Mode, Run, Settings, Trial
 from bve_core.registry import load_corpus, procedure_for, study_for
+from bve_core.runner.aside import FAILURES, Aside, has_second_core
 from bve_core.store.journal import Journal, Line
 from bve_core.store.jsonl import now
 from bve_core.store.naming import named_apart, plain_name
@@ -25,6 +28,7 @@ from bve_core.store.results import Results
 from bve_core.study import NOTHING_ASKED, AskedRules
 
 MOST_TRIALS = 2_000_000
+_MANY_FOLDERS, _LARGE_TABLE = 300, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -55,15 +59,36 @@ def load_cases(
     settings: Settings,
     limit: int | None = None,
     asked: AskedRules = NOTHING_ASKED,
+    models: Sequence[str] = (),
 ) -> Corpus:
+    """`models` are those that are about to be called."""
     if source == "":
         raise InputError("--cases is empty. Name a corpus, or leave the flag out.")
-    corpus = load_corpus(study, source, asked)
+    corpus = _loaded_aside(study, source, asked, models) or load_corpus(study, source, asked)
     if source and Path(source).expanduser().exists():
         corpus = named_apart(corpus, Path(source).expanduser().resolve(), Results.default())
     check_settings(corpus.info, settings)
     study_for(corpus.info).check(corpus, settings)
     return Corpus(info=corpus.info, cases=corpus.cases[:limit])
+
+
+def _loaded_aside(study: str, source: str | None, asked: AskedRules, models: Sequence[str]) -> Corpus | None:
+    """An SDK takes seconds to load, and so do many cases."""
+    vendors = [VENDORS[name] for name in VENDORS.keys() & {model.partition("/")[0] for model in models}]
+    if source and vendors and has_second_core():
+        with suppress(*FAILURES):
+            path = Path(source).expanduser()
+            if (
+                len([*path.iterdir()]) > _MANY_FOLDERS
+                if path.is_dir()
+                else path.stat().st_size > _LARGE_TABLE
+            ):
+                with Aside() as aside:
+                    aside.begin(load_corpus, study, source, asked)
+                    for vendor in vendors:
+                        resolve_name(vendor.provider_class)
+                    return cast("Corpus", aside.result())
+    return None
 
 
 def available_modes(corpus: CorpusInfo, results: Results) -> dict[str, Mode]:

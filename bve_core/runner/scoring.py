@@ -1,19 +1,18 @@
 """Scoring trials as they are played. A large, fast run does it on another core, so that no call waits."""
 
 import asyncio
-import os
-import pickle
-import subprocess
-import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
+from bve_core.errors import InputError
 from bve_core.records import Case, Exchange, Run, Score
 from bve_core.registry import procedure_for
-from bve_core.runner.processes import start_module
+from bve_core.runner.aside import FAILURES, Aside, has_second_core
+from bve_core.store.database import Database
 
 # With fewer trials, or fewer at once, a process saves less time than it takes to start.
 FEWEST_TRIALS, FEWEST_AT_ONCE = 500, 32
@@ -58,8 +57,8 @@ class Scoring:
 
     async def meanwhile(self, trials: int, at_once: int) -> None:
         """Until it is closed and none is left. Whatever stops the other process, this one takes over."""
-        if trials >= FEWEST_TRIALS and at_once >= FEWEST_AT_ONCE and (os.cpu_count() or 1) > 1:
-            with suppress(OSError, EOFError, RecursionError, pickle.PickleError):
+        if trials >= FEWEST_TRIALS and at_once >= FEWEST_AT_ONCE and has_second_core():
+            with suppress(*FAILURES):
                 await self._in_a_process()
         while await self._any_waiting():
             self._record(self._waiting.popleft(), None)
@@ -73,36 +72,21 @@ class Scoring:
         return bool(self._waiting)
 
     async def _in_a_process(self) -> None:
-        process = start_module(__name__)
-        try:
-            await asyncio.to_thread(_exchange, process, self._run)
+        with Aside() as aside:
+            call = partial(asyncio.to_thread, aside.call)
+            # While the first calls are out, this loads what the last fold needs.
+            await call(_fold)
             while await self._any_waiting():
                 # They stay in line until scored, so that an interruption loses none.
-                batch = list(islice(self._waiting, _BATCH))
-                for score in await asyncio.to_thread(_exchange, process, batch):
+                for score in await call(_scores, self._run, list(islice(self._waiting, _BATCH))):
                     self._record(self._waiting.popleft(), score)
-        finally:
-            process.kill()
-            with suppress(OSError), process:  # closes the pipes
-                process.wait()
+            await call(_fold)
 
 
-def _exchange(process: "subprocess.Popen[bytes]", work: Run | list[Played]) -> list[Score]:
-    assert process.stdin and process.stdout
-    process.stdin.write(pickle.dumps(work))
-    process.stdin.flush()
-    scores: list[Score] = pickle.load(process.stdout)
-    return scores
+def _scores(run: Run, batch: Sequence[Played]) -> list[Score]:
+    return [played.score(run) for played in batch]
 
 
-def _serve() -> None:
-    """Ends with an error when the run's process closes the pipe or dies."""
-    run, scores = pickle.load(sys.stdin.buffer), list[Score]()
-    while True:
-        sys.stdout.buffer.write(pickle.dumps(scores))
-        sys.stdout.buffer.flush()
-        scores = [played.score(run) for played in pickle.load(sys.stdin.buffer)]
-
-
-if __name__ == "__main__":
-    _serve()
+def _fold() -> None:
+    with suppress(InputError):
+        Database().rows("SELECT 1")

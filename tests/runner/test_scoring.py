@@ -2,7 +2,10 @@ import os
 
 import pytest
 
-from bve_core.runner import scoring
+from bve_core.errors import InputError
+from bve_core.records import Settings
+from bve_core.runner import aside, plan, scoring
+from bve_core.study import NOTHING_ASKED
 
 pytestmark = pytest.mark.slow
 
@@ -23,7 +26,19 @@ def test_another_process_gives_the_same_scores(run, bve, counts, scored_here):
 
 
 def test_the_run_scores_for_itself_if_that_process_fails(run, counts, scored_here, monkeypatch):
-    start = scoring.start_module
-    monkeypatch.setattr(scoring, "start_module", lambda name: start("bve_core.missing"))
+    start = aside.start_module
+    monkeypatch.setattr(aside, "start_module", lambda name: start("bve_core.missing"))
     run("--concurrency", 32)
     assert (counts(), len(scored_here)) == ({"answered": 4}, 4)
+
+
+def test_cases_that_another_process_loads_are_the_same_and_so_are_its_errors(corpus, monkeypatch):
+    def load(*models):
+        return plan.load_cases("verdicts", str(corpus), Settings(), models=models)
+
+    monkeypatch.setattr(plan, "_MANY_FOLDERS", 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    assert plan._loaded_aside("verdicts", str(corpus), NOTHING_ASKED, ["openai/m"]) == load()
+    next(corpus.glob("*/truth.json")).write_text("{")
+    with pytest.raises(InputError, match=r"truth\.json"):
+        load("openai/m")
