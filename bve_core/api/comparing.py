@@ -47,6 +47,7 @@ def compare(
 
     Two files or DataFrames are sides A and B. They are read as `import_answers` reads them, and not stored.
     """
+    _check_sides(a, b)
     if rank and (a or b or by or files):
         raise InputError("rank=True goes without a, b, by and files. Select its rows by model or mode.")
     reading = ImportOptions(
@@ -72,6 +73,7 @@ def figure(
     **selection: Unpack[Selection],
 ) -> go.Figure:
     """A Plotly figure with its title, intervals and source. `a`, `b` and `by` are as in `compare`."""
+    _check_sides(a, b)
     db, filters = selected(**selection)
     if kind == "compare":
         chart = _forest(db, _comparisons(db, filters, a, b), by)
@@ -80,6 +82,11 @@ def figure(
     else:
         chart = get_report(filters.study).chart(kind, db, filters)
     return go.Figure(standalone(chart, Origin(db, filters).caption(chart)))
+
+
+def _check_sides(*sides: object) -> None:
+    if not all(isinstance(side, str | None) for side in sides):
+        raise InputError("a and b name modes or models. For two tables, write compare(first, second).")
 
 
 def _file_rows(

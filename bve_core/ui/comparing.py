@@ -7,7 +7,7 @@ from dataclasses import replace
 import streamlit as st
 
 from bve_core.analysis import changes
-from bve_core.analysis.compare import Comparison
+from bve_core.analysis.compare import Comparison, Side
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.sides import (
     Selection,
@@ -42,7 +42,7 @@ def choose_sides(page: Page) -> tuple[Selection, float]:
             url.pin(name, default if default in spare else spare[0])
     ids = [st.query_params[name] for name in "ab"]
     a, b = found = [side_by_id(page.db, page.filters, id) for id in ids]
-    labels = {side.id: side.label for side in (*list_sides(page.db, page.filters), *filter(None, found))}
+    labels = {side.id: _in_a_box(side) for side in (*list_sides(page.db, page.filters), *filter(None, found))}
     offered = list(labels)
     labels |= {id: name_of_side(page.db, id) for id in ids if id not in labels}
     *columns, last = st.columns([3, 3, 2], vertical_alignment="bottom")
@@ -62,6 +62,17 @@ def choose_sides(page: Page) -> tuple[Selection, float]:
     if a.id == b.id:
         page.end("A and B are the same. Choose another model, mode or run for one of them.")
     return select_sides(page.db, page.filters, a, b), threshold
+
+
+def _in_a_box(side: Side) -> str:
+    """A box cuts off the end of a long name, so the corpus, which both sides share, goes there."""
+    arm = side.arm
+    rest = (
+        side.label.removeprefix(f"{arm.corpus} · ")
+        if side.label.startswith(f"{arm.corpus} · {arm.model}")
+        else ""
+    )
+    return f"{rest} on {arm.corpus}" if rest else side.label
 
 
 def show_changed_case(page: Page, comparison: Comparison, changed: Sequence[Json]) -> None:

@@ -94,3 +94,8 @@ def test_a_frame_takes_its_task_and_modes_as_a_dict(server):
     assert len(bve_core.run(cases, mode="m", **where)) == 2
     with pytest.raises(bve_core.InputError, match="not a dict"):
         bve_core.run(cases, mode=[mode], **where)
+
+
+def test_frames_given_as_the_names_of_sides_are_refused():
+    with pytest.raises(bve_core.InputError, match=r"compare\(first, second\)"):
+        bve_core.compare(a=pd.DataFrame(), b=pd.DataFrame())
