@@ -2,7 +2,6 @@
 
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.trials import unreadable_replies
 from bve_core.providers.params import LIMIT_FIELDS
 from bve_core.records import CorpusInfo, Json, Run
 from bve_core.registry import DEFAULT_STUDY
@@ -44,6 +43,9 @@ def _limit(arm: ArmInfo, run: Run) -> str:
 
 
 def _warning(db: Database, filters: Filters, arm: ArmInfo, run: Run) -> str:
+    # It brings SciPy, which every run would otherwise wait for.
+    from bve_core.analysis.trials import unreadable_replies
+
     share = f"{_unread(arm):,} of {_replies(arm):,} replies of {arm.label}"
     lines = [f"{share} have no readable answer, and count as wrong."]
     examples = unreadable_replies(db, filters.but(arms=(arm.id,)), _SHOWN)

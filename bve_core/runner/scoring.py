@@ -16,7 +16,7 @@ from bve_core.store.database import Database
 
 # With fewer trials, or fewer at once, a process saves less time than it takes to start.
 FEWEST_TRIALS, FEWEST_AT_ONCE = 500, 32
-_BATCH, _MOST_WAITING = 32, 512
+_BATCH, _MOST_WAITING, _SECONDS_TO_GATHER = 128, 512, 0.1
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,8 @@ class Scoring:
                 # They stay in line until scored, so that an interruption loses none.
                 for score in await call(_scores, self._run, list(islice(self._waiting, _BATCH))):
                     self._record(self._waiting.popleft(), score)
+                if len(self._waiting) < _BATCH and not self._is_closed:
+                    await asyncio.sleep(_SECONDS_TO_GATHER)
             await call(_fold)
 
 
