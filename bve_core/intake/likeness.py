@@ -10,6 +10,7 @@ _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff]+|\S")
 # Formulas are told apart by the order of their few symbols, and paraphrases keep only single words.
 _PHRASE_LENGTHS = (1, 3)
 _SAMPLE, _LONGEST_CUE = 200, 20
+_RIVALS, _CONTESTED = 200, 25
 _ALIKE, _UNRELATED = 0.5, 0.25
 
 
@@ -56,10 +57,32 @@ class Guess(NamedTuple):
         return bool(found) and stands_apart and not any(shorter in other for other in self.others)
 
 
-def are_reworded(guesses: Sequence[Guess]) -> bool:
+def are_reworded(guesses: Sequence[Guess], known: Sequence[str]) -> bool:
     """Most of them, since a few unrelated questions are alike by chance."""
     sample = guesses[:: len(guesses) // _SAMPLE + 1]
-    return 2 * sum(guess.is_alike() for guess in sample) > len(sample)
+    return 2 * sum(guess.is_alike() for guess in sample) > len(sample) and not _fit_others(guesses, known)
+
+
+def _fit_others(guesses: Sequence[Guess], known: Sequence[str]) -> bool:
+    """Questions that are put together from a few parts are as like other cases as like the guessed one."""
+    rivals = {text: _wording(text) for text in known[:_RIVALS]}
+    sample, contested = guesses[:: len(guesses) // _CONTESTED + 1], 0
+    for guess in sample:
+        mine = _wording(guess.mine)
+        fit = _overlap(mine, _wording(guess.theirs))
+        contested += any(
+            _overlap(mine, rival) >= fit for text, rival in rivals.items() if text != guess.theirs
+        )
+    return 2 * contested > len(sample)
+
+
+def _wording(text: str) -> frozenset[tuple[str, ...]]:
+    return frozenset().union(*(_phrases(text, length) for length in _PHRASE_LENGTHS))
+
+
+def _overlap(a: frozenset[tuple[str, ...]], b: frozenset[tuple[str, ...]]) -> float:
+    shared = len(a & b)
+    return shared / (len(a) + len(b) - shared or 1)
 
 
 def _beside(texts: Sequence[str], place: int) -> tuple[str, str]:

@@ -50,5 +50,5 @@ def _has_the_cases(own: OwnCases, runs: Sequence[EarlierRun]) -> bool:
         return False
     known = KnownCases()
     for clues in stored:
-        known.add(*clues)
+        known.add(clues)
     return 2 * sum(map(bool, known.match(rows))) > min(len(rows), len(known))

@@ -108,7 +108,7 @@ def find_in_table(own: OwnCases, corpus: Corpus, study: Study, warn: Warn) -> Ro
     """With --cases, the table has the last word on every case."""
     known, with_options = KnownCases(), any(case.options for case in own.cases)
     for case in corpus.cases:
-        known.add(*stored_clues(case, with_options=with_options))
+        known.add(stored_clues(case, with_options=with_options))
     cases, found = {case.id: case for case in corpus.cases}, {}
     for rows, clues in _rounds(own):
         # A table with ids is sorted by them, so its order is not the file's.
@@ -204,7 +204,7 @@ def _ids(
     """For each row, its case's id, and whether that case is known to ask the same."""
     known, with_options = KnownCases(), any(case.options for case in own.cases)
     for case in (case for run in earlier for case in run.cases()):
-        known.add(*stored_clues(case, with_options=with_options))
+        known.add(stored_clues(case, with_options=with_options))
     ids, same_question = [""] * len(own.cases), [False] * len(own.cases)
     # One model in one mode words a question one way, so its other questions are other cases.
     first = {(run.run.arms[0].model, run.run.arms[0].mode.name) for run in earlier if run.is_first}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bve_core.errors import InputError
 from bve_core.importers.base import ImportedAnswer, Importer, is_foreign
-from bve_core.intake.matching import KnownCases
+from bve_core.intake.matching import Clues, KnownCases
 from bve_core.intake.own_cases import RowCases
 from bve_core.providers.redaction import Redactor
 from bve_core.records import Arm, Case, Json, Mode, Reply, Request, Settings, storable
@@ -66,7 +66,7 @@ class Placer:
         if not self._cases:
             self._cases = {case.id: case for case in self.corpus.cases}
             for case_id in self._cases:
-                self._ids.add(case_id)
+                self._ids.add(Clues(case_id))
         if found := self._ids.with_id(written):
             return self._cases[found]
         raise InputError(f"the corpus {self.corpus.info.name!r} has no case {written!r}; check --cases")

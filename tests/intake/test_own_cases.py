@@ -198,3 +198,34 @@ def test_a_translation_pairs_by_id_once_its_question_is_left_out(take, paired, b
     take("a", first)
     take("b", second, "--map", "input=")
     assert paired() == (8, 0, 0, 0)
+
+
+def deeds(start, stop, template="{}"):
+    asked = [
+        f'Is it plausible? "{who} {deed}."'
+        for who in ("Ann Lee", "Bo Kim", "Cy Orr", "Di Fox", "Ed Yu", "Flo Ray")
+        for deed in ("scored a goal", "hit a home run", "made a dunk", "won the set")
+    ]
+    rows = [
+        {
+            "question": template.format(text),
+            "target": "no" if n % 2 else "yes",
+            "output": "no" if n % 3 else "yes",
+        }
+        for n, text in enumerate(asked)
+    ]
+    return numbered(rows[start:stop])
+
+
+@pytest.mark.parametrize("template", ["{}", "Hot?\nyes\n\nNow this.\n\n{} Think step by step."])
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_question_under_another_id_wins_over_the_ids(take, paired, template, order):
+    for mode in order:
+        take(mode, deeds(0, 12) if mode == "a" else deeds(8, 20, template))
+    assert paired() == (4, 0, 0, 16)
+
+
+def test_questions_of_the_same_few_parts_are_no_rewording(take):
+    take("a", deeds(0, 12))
+    take("b", deeds(12, 24))
+    assert len(set(stored("case_hash"))) == 24
