@@ -1,7 +1,8 @@
 """One file of answers against another, in a results folder that lasts no longer than the comparison."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +14,10 @@ from bve_core.analysis.filters import Filters, unmatched
 from bve_core.analysis.pairing import Pair
 from bve_core.analysis.tallies import tally_arms
 from bve_core.errors import InputError
+from bve_core.importers.lm_eval.setup import is_lm_eval
 from bve_core.intake.files import ImportOptions
 from bve_core.intake.overlap import Subject
-from bve_core.intake.side_by_side import StoredFile, import_side_by_side, no_case_in_common
+from bve_core.intake.side_by_side import StoredFile, import_side_by_side, namesake_files, no_case_in_common
 from bve_core.runner.execute import Observer
 from bve_core.store.database import Database
 from bve_core.store.results import Results
@@ -48,22 +50,54 @@ def compare_files(
             f"It takes two files to compare, not {len(paths)}. To compare what one file holds, or more than "
             "two, open them with bve app FILE…, or import them and then name no file."
         )
+    tasks, strays = _tasks(paths, options)
     with TemporaryDirectory(prefix="bve-") as folder:
         results = Results(Path(folder))
-        files = import_side_by_side(paths, results, options, observer, one_corpus=True)
+        stored = [
+            import_side_by_side(
+                two, results, replace(options, corpus=task or None), observer, one_corpus=True
+            )
+            for task, two in tasks.items()
+        ]
         db, of_cases = Database(results), filters.but(models=(), modes=())
         if problem := unmatched(db, of_cases):
             raise InputError(problem)
-        arms = list_arms(db, of_cases)
-        sides = [_chosen(file, arms, filters, name) for file, name in zip(files, (a, b), strict=True)]
-        pairs = _pairs(*sides)
-        paired = {arm.id for pair in pairs for arm in pair}
-        alone = [arm for side in sides for _, arm in side if arm.id not in paired]
-        gaps = [f"{arm.label} has no counterpart in the other file, and is left out." for arm in alone]
+        arms, pairs = list_arms(db, of_cases), list[Pair]()
+        gaps = [f"{path} has no namesake in the other folder, and is left out." for path in strays]
+        for files in stored:
+            own = [arm for arm in arms if arm.corpus in (file.corpus for file in files)]
+            if not own:
+                continue
+            sides = [_chosen(file, own, filters, name) for file, name in zip(files, (a, b), strict=True)]
+            pairs += (met := _pairs(*sides))
+            paired = {arm.id for pair in met for arm in pair}
+            alone = [arm for side in sides for _, arm in side if arm.id not in paired]
+            gaps += [f"{arm.label} has no counterpart in the other file, and is left out." for arm in alone]
         comparisons = compare_arms(db, of_cases, pairs, tally_arms(db, of_cases))
         if not any(comparison.paired for comparison in comparisons):
-            raise InputError(no_case_in_common(*paths))
+            raise InputError(
+                _why_none(next(f for f in stored if f[0].corpus == pairs[0][0].corpus), pairs[0])
+            )
         yield Compared(db, of_cases, with_holm(comparisons, keep_untested=True), gaps)
+
+
+def _tasks(paths: Sequence[Path], options: ImportOptions) -> tuple[Mapping[str, Sequence[Path]], list[Path]]:
+    """By corpus, the two files. Then those that are left out. A folder of lm-eval's is one file's worth."""
+    folders = [path for path in paths if path.is_dir() and not is_lm_eval(path)]
+    if not folders:
+        return {options.corpus or "": paths}, []
+    if len(folders) == 1:
+        raise InputError.at(
+            folders[0], None, "is a folder. Name two files, or two folders of namesake files."
+        )
+    return namesake_files(*folders)
+
+
+def _why_none(files: Sequence[StoredFile], pair: Pair) -> str:
+    for file, arm in zip(files, pair, strict=True):
+        if arm.counts["failed"] == sum(arm.counts.values()):
+            return f"{file.path}: every trial of {arm.label} failed or has no reply, so none is paired."
+    return no_case_in_common(*files)
 
 
 def _chosen(file: StoredFile, arms: Sequence[ArmInfo], filters: Filters, name: str | None) -> _Arms:

@@ -62,20 +62,21 @@ def store_new(
         replaces=tuple(overlap.replaces),
         versions=versions(),
     )
-    state, disagreements = RunState(["pending"] * run.planned), Disagreements()
+    state = RunState(["pending"] * run.planned)
+    disagreements = Disagreements(run, answers.file, any(answer.repeat for answer in overlap.new))
 
     def lines() -> Iterator[Line]:
         yield from _plan(run, overlap.new)
         observer.on_start(0, run.planned)
-        for line in _answers(run, answers, {a.number: trial for trial, a in enumerate(overlap.new)}, state):
+        trials = {answer.number: trial for trial, answer in enumerate(overlap.new)}
+        for line in _answers(run, answers, trials, state, disagreements):
             if line.scored:
-                disagreements.add(overlap.new[line.scored.trial].case, line.scored.score)
                 observer.on_trial(state)
             yield line
 
     journal = results.create(run, lines())
     if disagreements.count:
-        observer.on_news(disagreements.text(run))
+        observer.on_news(disagreements.text())
     if "pending" not in state.statuses:
         return journal, state
     with recording(journal, observer) as recorder:
@@ -115,7 +116,13 @@ def _plan(run: Run, new: Sequence[Given]) -> Iterator[Line]:
         yield Line(trial=Trial(number=number, arm=position, case=answer.case.hash, repeat=answer.repeat))
 
 
-def _answers(run: Run, answers: Placer, trials: Mapping[int, int], state: RunState) -> Iterator[Line]:
+def _answers(
+    run: Run,
+    answers: Placer,
+    trials: Mapping[int, int],
+    state: RunState,
+    disagreements: Disagreements | None = None,
+) -> Iterator[Line]:
     """`trials` has the trial of each answer that is wanted."""
     version = procedure_for(run.corpus).scorer_version
     for number, placed in enumerate(answers):
@@ -142,6 +149,8 @@ def _answers(run: Run, answers: Placer, trials: Mapping[int, int], state: RunSta
         if score := _score(run, placed):
             scored = Scored(trial=trial, version=version, score=score)
             state.add_score(scored)
+            if disagreements:
+                disagreements.add(placed, score)
             yield Line(scored=scored)
 
 

@@ -30,7 +30,7 @@ class Placer:
 
     def __init__(self, importer: Importer, cases: RowCases, results: Results, settings: Settings) -> None:
         self.corpus, self._of_row, self._reworded = cases.corpus, cases.of_row, cases.reworded
-        self.settings, self._importer = settings, importer
+        self.settings, self.file, self._importer = settings, importer.path, importer
         self._named = named_modes(self.corpus.info, results)
         self._available = available_modes(self.corpus.info, results)
         self._letters = cases.letters

@@ -15,7 +15,7 @@ from bve_core.importers.table.answers import AnswerTable
 from bve_core.importers.table.roles import WANTED, is_header
 from bve_core.importers.table.rows import UNNAMED
 from bve_core.inputs.column_names import column_name
-from bve_core.inputs.tables import read_table, table_name
+from bve_core.inputs.tables import TABLE_SUFFIXES, read_table, table_name
 from bve_core.intake.files import ImportOptions, import_opened
 from bve_core.intake.matching import KnownCases, written_clues
 from bve_core.intake.overlap import Subject
@@ -31,6 +31,7 @@ _FOR_IMPORT = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])|(?=\n)")
 _LEAST_AGREEMENT = 0.75
+_SUFFIXES = (*TABLE_SUFFIXES, ".json", ".eval", ".gz", ".zip")
 
 
 class StoredFile(NamedTuple):
@@ -38,6 +39,8 @@ class StoredFile(NamedTuple):
     corpus: str
     subjects: Mapping[Subject, Subject]
     """What the file calls each of its models and modes, and what that is stored as."""
+    is_table: bool
+    has_options: bool
 
 
 class _Renamed(Importer):
@@ -56,6 +59,12 @@ class _Renamed(Importer):
             corpus = load_cases(options.study, options.cases, options.settings, asked=options.rules)
             named = [(answer.model, answer.mode) for answer in importer.answers(corpus)]
         self.subjects = {subject: subject for subject in named}
+
+    def stored_in(self, corpus: str) -> StoredFile:
+        has_options = self.own is not None and all(case.options for case in self.own.cases)
+        return StoredFile(
+            self.path, corpus, self.subjects, isinstance(self._importer, AnswerTable), has_options
+        )
 
     def cases(self) -> OwnCases | None:
         if self.own is None:
@@ -90,19 +99,46 @@ def import_side_by_side(
             except InputError as error:
                 problem = _without_advice(str(error))
                 if file is not group[0] and not options.cases and not _shared(group[0], file):
-                    problem = f"{no_case_in_common(group[0].path, file.path)}\n{problem}"
+                    problem = f"{no_case_in_common(stored[group[0]], file.stored_in(''))}\n{problem}"
                 raise InputError(problem) from None
             assert imported.journal is not None
-            stored[file] = StoredFile(file.path, imported.journal.run.corpus.name, file.subjects)
+            stored[file] = file.stored_in(imported.journal.run.corpus.name)
     return [stored[file] for file in files]
 
 
-def no_case_in_common(first: Path, second: Path) -> str:
-    return (
-        f"{first} and {second} have no case in common. Cases are paired by their questions or ids, and must "
-        "expect the same answer. If a column was misread, name it with --map. To pair by id alone, "
-        "as for a translation, add --map input=."
+def no_case_in_common(first: StoredFile, second: StoredFile) -> str:
+    opening = f"{first.path} and {second.path} have no case in common."
+    if first.has_options != second.has_options:
+        closed, other = (first, second) if first.has_options else (second, first)
+        return (
+            f"{opening} {closed.path} is multiple choice and {other.path} lists no options, "
+            "so even the same question expects another answer."
+        )
+    advice = (
+        " If a column was misread, name it with --map. To pair by id alone, as for a translation, "
+        "add --map input=."
     )
+    rule = "Cases are paired by their questions or ids, and must expect the same answer."
+    return f"{opening} {rule}{advice * (first.is_table or second.is_table)}"
+
+
+def namesake_files(first: Path, second: Path) -> tuple[dict[str, list[Path]], list[Path]]:
+    """Of two folders: the two files of each task, and the files that only one of them has."""
+    one, other = (
+        {
+            path.name: path
+            for path in folder.glob("[!.]*")
+            if path.suffix.lower() in _SUFFIXES and path.is_file()
+        }
+        for folder in (first, second)
+    )
+    tasks: dict[str, list[Path]] = {}
+    for name in sorted(one.keys() & other.keys()):
+        task = table_name(one[name])
+        tasks[_as_name(name if task in tasks else task)] = [one.pop(name), other.pop(name)]
+    if not tasks:
+        raise InputError(f"{first} and {second} hold no files of the same name. Name one file of each.")
+    return tasks, sorted([*one.values(), *other.values()])
 
 
 def _told_of_each(paths: Sequence[Path], options: ImportOptions) -> list[Told]:
@@ -162,6 +198,9 @@ def _name_apart(group: Sequence[_Renamed], *, has_own_modes: bool) -> None:
     uses = Counter(subject for file in group for subject in file.subjects)
     # With its ending, a file's name cannot pass for a mode of the corpus.
     labels = _labels([file.path for file in group], whole_names=has_own_modes)
+    tasks = [file.own.corpus for file in group if file.own and file.own.corpus in table_name(file.path)]
+    if len(set(tasks)) == len(group) and not has_own_modes:
+        labels = list(map(_as_name, tasks))
     for file, label in zip(group, labels, strict=True):
         for model, mode in file.subjects if group[1:] else ():
             if mode == UNNAMED["mode"] and (uses[model, mode] > 1 or model == UNNAMED["model"]):
@@ -197,7 +236,10 @@ def _corpus_name(group: Sequence[_Renamed], options: ImportOptions, taken: set[s
     names = {file.own.corpus for file in group if file.own}
     if options.cases or not names:
         return None
-    return _as_name(free_name(names.pop() if len(names) == 1 else "shared cases", str(group[0].path), taken))
+    name, path = names.pop() if len(names) == 1 else "shared cases", group[0].path
+    if name in taken and name != table_name(path):
+        name = f"{name} ({table_name(path)})"
+    return _as_name(free_name(name, str(path), taken))
 
 
 def _as_name(text: str) -> str:

@@ -205,6 +205,9 @@ def side_names(a: Side, b: Side) -> tuple[str, str, str]:
         return rest + side.qualifier
 
     who = shared_subject(a, b)
+    # A mode that nobody named, or that bears its task's name, adds nothing.
+    if who == common.get("mode") and who in ("default", common.get("corpus")):
+        who = ""
     where = f"{'on' if who else 'On'} {common['corpus']}" if "corpus" in common else ""
     return f"{who} {where}".strip() or "Across corpora", own(a), own(b)
 

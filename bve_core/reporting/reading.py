@@ -60,8 +60,8 @@ def _warning(db: Database, filters: Filters, arm: ArmInfo, run: Run) -> str:
     # No other way of reading changes another tool's grade.
     if arm.counts["malformed"] and not any(row["graded"] for row in examples):
         lines.append(
-            f"If the answer is there, {'import' if imported else 'run'} again with --extract and a pattern "
-            f"that finds it, such as --extract 'Result: (.+)'. "
+            f"If the answer is there, {'read the file' if imported else 'run'} again with --extract "
+            f"and a pattern that finds it, such as --extract 'Result: (.+)'. "
             f"If it is no {run.corpus.answers.kind}, name its kind with --answer."
         )
     return "\n".join(lines)

@@ -81,17 +81,20 @@ def progress_bar() -> Iterator[Observer]:
             bar.stop()
 
 
-def print_kind(corpus: CorpusInfo) -> None:
+def print_kind(corpus: CorpusInfo, opening: str = "") -> None:
     if corpus.study == DEFAULT_STUDY:
-        console.print(printable(rules_text(corpus)))
+        console.print(printable(opening + rules_text(corpus)))
 
 
 def print_reading(db: Database) -> None:
     """For a folder that holds nothing but the files that were just read."""
     runs = [journal.run for journal in db.results.own_journals()]
-    for corpus in {run.corpus.name: run.corpus for run in sorted(runs, key=lambda run: run.created)}.values():
-        print_kind(corpus)
-    for warning in dict.fromkeys(warning for run in runs for warning in unreadable_warnings(db, run)):
+    corpora = {run.corpus.name: run.corpus for run in sorted(runs, key=lambda run: run.created)}
+    named = {name: f"{name}: " * (len(corpora) > 1) for name in corpora}
+    for name, corpus in corpora.items():
+        print_kind(corpus, named[name])
+    warnings = (named[run.corpus.name] + text for run in runs for text in unreadable_warnings(db, run))
+    for warning in dict.fromkeys(warnings):
         console.print(f"Warning: {printable(warning)}")
 
 

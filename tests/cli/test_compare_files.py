@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 from pathlib import Path
 
@@ -116,3 +117,22 @@ def test_the_app_keeps_the_work_that_was_done_in_it(bve, monkeypatch, tmp_path):
     journal, _ = sorted(kept.rename(tmp_path / "kept").glob("runs/*.jsonl"))
     monkeypatch.setattr(main_run, "callback", lambda **_: print(len(bve_core.trials())))
     assert bve("app", journal).out == "20\n"
+
+
+def test_two_folders_are_compared_task_by_task(bve):
+    for task, wrong in (("small", [1]), ("large", [1, 2])):
+        write(f"direct/{task}.csv", sums(wrong))
+        write(f"cot/{task}.csv", sums())
+    write("cot/extra.csv", sums())
+    compared = bve("compare", "direct", "cot", "--json")
+    assert changes(compared) == [("direct", "cot", 20, 2, 0), ("direct", "cot", 20, 1, 0)]
+    assert "extra.csv has no namesake" in compared.err and "small: Answer kind" in compared.err
+    assert "is a folder" in bve("compare", "direct", "cot/small.csv", code=2).err
+
+
+def test_the_cause_of_an_empty_comparison_is_named(bve):
+    write("a.csv", sums())
+    Path("b.jsonl").write_text("".join(json.dumps(row | {"output": None}) + "\n" for row in sums()))
+    assert "b.jsonl: every trial" in bve("compare", "a.csv", "b.jsonl", code=2).err
+    write("c.csv", [row | {"options": '["odd", "even"]', "target": "B"} for row in sums()])
+    assert "c.csv is multiple choice" in bve("compare", "a.csv", "c.csv", code=2).err

@@ -57,6 +57,7 @@ def test_accuracy_is_inspects_own_also_after_rescoring(bve):
 def test_a_differing_reading_is_listed_everywhere(bve, tmp_path):
     said = bve("import", LOGS / "sums.eval", "--name", "sums", code=1).err
     assert "on 2 of 5 replies" in said and "graded wrong (it read '600'); we read '1200'" in said
+    assert said.count("\n  sample ") == 2
     answered = [("answered", number) for number in ("-49", "-49", "1200", "7")]
     assert outcomes() == [*answered, ("truncated", ""), ("failed", "")]
     bve("export", tmp_path / "out", "--run", "sums", "--tag", READ_OTHERWISE, "--format", "jsonl")
