@@ -53,7 +53,8 @@ async def ask_all(ask: Ask, requests: Sequence[Request]) -> list[Reply]:
 
 Instrument = Callable[[Request], Awaitable[Reply]]
 Baseline = Callable[[Json, Labels], str]
-Pairing = Literal["designed", "other"]
+Pairing = Literal["designed", "usual", "other"]
+"""Where a corpus has a designed pair, no other is made unasked. A usual one leaves room for others."""
 
 
 class AskedRules(NamedTuple):

@@ -8,6 +8,7 @@ from bve_core.analysis.filters import Filters
 from bve_core.records import Json, Mode
 from bve_core.registry import procedure_for
 from bve_core.store.database import Database
+from bve_core.study import Pairing
 
 Pair = tuple[ArmInfo, ArmInfo]
 
@@ -15,7 +16,8 @@ Pair = tuple[ArmInfo, ArmInfo]
 def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> list[Pair]:
     """Arms that differ in nothing but the mode.
 
-    A corpus gives the pairs that its study was built for, and its plain mode against each one not in those.
+    A corpus gives the pairs that its study was built for, or else the usual ones, and its plain mode against
+    each mode that those leave out.
     """
     designed, others = (
         [(x, y) for x, y in found if a in (None, x.mode) and b in (None, y.mode)]
@@ -26,7 +28,8 @@ def mode_pairs(db: Database, filters: Filters, a: str | None, b: str | None) -> 
         own = [pair for pair in designed if pair[0].corpus == corpus]
         paired = {arm.id for pair in own for arm in pair}
         pairs += own
-        if within := [(x, y) for x, y in others if x.corpus == corpus and y.id not in paired]:
+        within = [(x, y) for x, y in others if x.corpus == corpus and y.id not in paired]
+        if within and "designed" not in map(_pairing, own):
             baseline = _baseline_mode(db, corpus, [first for first, _ in within])
             pairs += [pair for pair in within if pair[0].mode == baseline]
     return pairs
@@ -66,10 +69,14 @@ def candidate_pairs(db: Database, filters: Filters) -> tuple[list[Pair], list[Pa
         for x, y in permutations(arms, 2)
         if conditions(x) == conditions(y) and x.mode != y.mode and _matches_prompt_record(x, y, arms)
     ]
-    modes = {arm.id: Mode(name=arm.mode, settings=arm.wording) for arm in arms}
-    kinds = [(procedure_for(x.info).pairing(modes[x.id], modes[y.id]), (x, y)) for x, y in possible]
-    designed, others = ([pair for kind, pair in kinds if kind == wanted] for wanted in ("designed", "other"))
-    return designed, others
+    kinds = [(_pairing(pair), pair) for pair in possible]
+    designed = [pair for kind, pair in kinds if kind in ("designed", "usual")]
+    return designed, [pair for kind, pair in kinds if kind == "other"]
+
+
+def _pairing(pair: Pair) -> Pairing | None:
+    first, second = (Mode(name=arm.mode, settings=arm.wording) for arm in pair)
+    return procedure_for(pair[0].info).pairing(first, second)
 
 
 def conditions(arm: ArmInfo) -> tuple[object, ...]:

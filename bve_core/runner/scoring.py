@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 
 from bve_core.errors import InputError
@@ -73,16 +72,17 @@ class Scoring:
 
     async def _in_a_process(self) -> None:
         with Aside() as aside:
-            call = partial(asyncio.to_thread, aside.call)
             # While the first calls are out, this loads what the last fold needs.
-            await call(_fold)
+            await asyncio.to_thread(aside.call, _fold)
             while await self._any_waiting():
                 # They stay in line until scored, so that an interruption loses none.
-                for score in await call(_scores, self._run, list(islice(self._waiting, _BATCH))):
+                for score in await asyncio.to_thread(
+                    aside.call, _scores, self._run, list(islice(self._waiting, _BATCH))
+                ):
                     self._record(self._waiting.popleft(), score)
                 if len(self._waiting) < _BATCH and not self._is_closed:
                     await asyncio.sleep(_SECONDS_TO_GATHER)
-            await call(_fold)
+            await asyncio.to_thread(aside.call, _fold)
 
 
 def _scores(run: Run, batch: Sequence[Played]) -> list[Score]:

@@ -28,7 +28,12 @@ from bve_core.studies.tasks.terms import Terms
 from bve_core.studies.tasks.votes import STEP, tally
 from bve_core.study import NOTHING_ASKED, Ask, AskedRules, Baseline, Pairing, Study, WrittenCase, ask_all
 
-_DESIGNED = (("free", "sgr"), ("direct", "cot"), ("cot", ANSWER_FIRST), ("cot", ANSWER_LAST))
+_PAIRS: Mapping[tuple[str, str], Pairing] = {
+    ("free", "sgr"): "designed",
+    ("direct", "cot"): "usual",
+    ("cot", ANSWER_FIRST): "usual",
+    ("cot", ANSWER_LAST): "usual",
+}
 
 
 class TaskStudy(Study):
@@ -66,7 +71,7 @@ class TaskStudy(Study):
         preambles = {mode.settings.get("preamble") for mode in (first, second) if not foreign_marks(mode)}
         if len(preambles - {None}) > 1:
             return None
-        return "designed" if (first.name, second.name) in _DESIGNED else "other"
+        return _PAIRS.get((first.name, second.name), "other")
 
     def terms(self, corpus: CorpusInfo) -> Terms:
         return Terms(causes(corpus), TAGS, f"{corpus.labels.risky or 'risky'} verdicts")
