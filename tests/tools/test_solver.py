@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from bve_core.studies.ab import vocabulary as ab
-from bve_core.studies.ab.factory import generate
+from bve_core.studies.ab.factory import BUILT_IN, generate
 from tools import solver
 from tools.solver import solve
 
@@ -35,6 +35,11 @@ def test_every_case_has_its_evidence_and_no_second_flaw(difficulty, seed, hints)
         assert_solved(case)
 
 
+def test_every_raw_case_is_solved():
+    for case in [*BUILT_IN["raw"](), *(c for seed in range(3) for c in generate(60, seed, difficulty="raw"))]:
+        assert_solved(case)
+
+
 def test_the_solver_imports_nothing_from_the_factory():
     files = list(Path(solver.__file__).parent.glob("*.py"))
     imports = [
@@ -44,7 +49,7 @@ def test_the_solver_imports_nothing_from_the_factory():
         if isinstance(node, ast.Import | ast.ImportFrom)
     ]
     assert imports
-    assert not [line for line in imports if "factory" in line or "corpus" in line]
+    assert not [line for line in imports if "factory" in line or "corpus" in line or "daily" in line]
 
 
 def test_title_notes_and_id_are_never_read():

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from bve_core.records import Json
 from bve_core.studies.ab.vocabulary import INVESTIGATE, NO_SHIP, SHIP
-from tools.solver import assignment, inference, metrics, scope
+from tools.solver import assignment, inference, metrics, raw, scope
 from tools.solver.arithmetic import slips
 from tools.solver.evidence import Evidence, Finding
 
@@ -36,6 +36,10 @@ class Solution:
 
 
 def solve(contract: Json, data_csv: str) -> Solution:
+    if data_csv.startswith("day,"):
+        findings = tuple(raw.findings(contract, data_csv))
+        answer = findings[0] if findings else Finding("none", "No rule stands against it.", SHIP)
+        return Solution(answer.verdict, answer.mechanism, answer.reason, findings, findings[:1], ())
     case = Evidence(contract, data_csv)
     findings = tuple(finding for check in _CHECKS for finding in check(case))
     found = {finding.mechanism for finding in findings}

@@ -18,7 +18,8 @@ def generate(
     seed: Annotated[int, typer.Option(help="The same seed gives the same bytes.")] = 0,
     trap: Annotated[list[str] | None, typer.Option(help="Only this trap type. Repeatable.")] = None,
     difficulty: Annotated[
-        Literal["easy", "medium", "hard"] | None, typer.Option(help="Default: a mix.")
+        Literal["easy", "medium", "hard", "raw"] | None,
+        typer.Option(help="Default: a mix of the first three."),
     ] = None,
     hints: Annotated[bool, typer.Option("--hints", help="Add a note that names each flaw.")] = False,
 ) -> None:

@@ -10,8 +10,10 @@ from statistics import NormalDist
 from pydantic import BaseModel, Field, field_validator
 
 from bve_core.records import Json
+from bve_core.studies.ab import daily
 
 OVERALL = "all"
+POOLED, WEIGHTED = "pooled", "weighted"
 EFFECT_COLUMNS = ("effect_relative", "p_value", "ci_low", "ci_high")
 _INPUT_COLUMNS = ("mean_control", "mean_test", "sd", "n_control", "n_test")
 _WHOLE = re.compile(
@@ -38,12 +40,18 @@ class Metric(BaseModel):
         return -1 if self.direction == "down" else 1
 
 
+class _Primary(Metric):
+    kind: object = None
+
+
 class Guardrail(Metric):
     max_drop_relative: float | None = None
+    sd_over_mean: float | None = Field(default=None, gt=0)
 
 
 class _Stats(BaseModel):
     alpha: float = Field(default=0.05, gt=0, lt=1)
+    broken_row_ratio: float = Field(default=math.inf, gt=1)
 
 
 class _Framework(BaseModel):
@@ -53,7 +61,7 @@ class _Framework(BaseModel):
 class Contract(BaseModel):
     """The part of a contract that code reads. A prompt shows all of it."""
 
-    primary_metric: Metric
+    primary_metric: _Primary
     guardrails: list[Guardrail] = []
     stats: _Stats = _Stats()
     decision_framework: _Framework = _Framework()
@@ -120,11 +128,34 @@ def _from_means(row: dict[str, str]) -> tuple[float, float, float, float] | None
         control, test, sd, n_control, n_test = (float(row[name]) for name in _INPUT_COLUMNS)
         change = test / control - 1
         error = abs(sd * math.sqrt(1 / n_control + 1 / n_test) / control)
-        p_value = 2 * _NORMAL.cdf(-abs(change) / error)
+        return _tested(change, error)
     except (KeyError, ValueError, ZeroDivisionError):
         return None
+
+
+def _tested(change: float, error: float) -> tuple[float, float, float, float]:
     margin = _NORMAL.inv_cdf(0.975) * error
-    return change, p_value, change - margin, change + margin
+    return change, 2 * _NORMAL.cdf(-abs(change) / error), change - margin, change + margin
+
+
+def _from_days(contract: Contract, rows: list[daily.DayRow]) -> list[Effect]:
+    """Each metric's pooled total comes first, as the headline that a table of results would print."""
+    primary = contract.primary_metric.name
+    spreads = {primary: None} | {g.name: g.sd_over_mean for g in contract.guardrails if g.sd_over_mean}
+    effects = []
+    try:
+        sound = [row for row in rows if not row.is_broken(primary, contract.stats.broken_row_ratio)]
+        for metric in (name for name in spreads if name in rows[0].totals):
+            parts = [(OVERALL, OVERALL, POOLED, daily.pooled(rows)), (OVERALL, OVERALL, WEIGHTED, sound)]
+            if metric == primary:
+                parts.append((OVERALL, f"last {daily.LATE_DAYS} days", WEIGHTED, daily.late(sound)))
+                parts += [(name, OVERALL, WEIGHTED, own) for name, own in daily.by_segment(sound).items()]
+            for segment, period, method, own in parts:
+                found = daily.change(own, metric, spreads[metric])
+                effects.append(Effect(metric, segment, period, method, *_tested(found.value, found.se), True))
+    except (KeyError, ValueError, ArithmeticError):
+        return []
+    return effects
 
 
 def overall(effects: list[Effect], metric: str) -> Effect | None:
@@ -134,4 +165,7 @@ def overall(effects: list[Effect], metric: str) -> Effect | None:
 
 
 def read_case(shown: Json) -> tuple[Contract, list[Effect]]:
-    return Contract.model_validate(shown["contract"]), read_effects(shown["table"])
+    contract = Contract.model_validate(shown["contract"])
+    if contract.primary_metric.kind == daily.COUNT_OF_USERS and (rows := daily.read_days(shown["table"])):
+        return contract, _from_days(contract, rows)
+    return contract, read_effects(shown["table"])

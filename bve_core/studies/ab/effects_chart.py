@@ -7,7 +7,7 @@ import pandas as pd
 from bve_core.records import Json
 from bve_core.reporting.charts.chart import BLUE, GREY, ORANGE, PURPLE, Chart, error_bars, new_figure
 from bve_core.reporting.charts.labels import height_of, markup, wrapped
-from bve_core.studies.ab.effects import OVERALL, Effect, read_case
+from bve_core.studies.ab.effects import OVERALL, WEIGHTED, Effect, read_case
 
 _NAME_WIDTH = 26
 """The chart shares a laptop's screen with a list and the reasoning."""
@@ -67,7 +67,13 @@ def effects_chart(shown: Json, name: str = "effects") -> Chart:
         showgrid=False,
     )
     notes = [f"For {primary.name}, {'lower' if primary.sign < 0 else 'higher'} is better."]
-    if any(effect.computed for effect in effects):
+    if any(effect.computed and effect.variant == WEIGHTED for effect in effects):
+        notes.append(
+            "The table holds only counts and sums; these effects and 95% intervals are computed from them. "
+            "Pooled adds up the columns. Weighted compares the arms within each row, weights the rows by "
+            "their users and leaves out broken ones."
+        )
+    elif any(effect.computed for effect in effects):
         notes.append(
             "The table leaves out some effects and 95% intervals; these are computed from its means."
         )

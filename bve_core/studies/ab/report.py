@@ -12,6 +12,9 @@ from bve_core.reporting.study_report import StudyReport
 from bve_core.studies.ab.effects_chart import effects_chart
 from bve_core.studies.tasks.report import TaskReport
 
+_PHRASE = 60
+"""A list of longer texts is one of sentences, which get a line each."""
+
 
 class AbReport(TaskReport):
     category_title = "Trap type or category"
@@ -41,7 +44,13 @@ class AbReport(TaskReport):
 
 def _lines(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
-        yield from (f"{name}: {_inline(inner)}" for name, inner in value.items())
+        for name, inner in value.items():
+            if isinstance(inner, list) and any(
+                isinstance(item, str) and len(item) > _PHRASE for item in inner
+            ):
+                yield from (f"{name}:", *(f"{number}. {item}" for number, item in enumerate(inner, 1)))
+            else:
+                yield f"{name}: {_inline(inner)}"
     elif isinstance(value, list) and any(isinstance(inner, dict) for inner in value):
         yield from map(_inline, value)
     else:

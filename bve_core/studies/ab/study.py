@@ -23,7 +23,7 @@ from bve_core.studies.tasks.study import TaskStudy
 from bve_core.studies.tasks.terms import Terms
 from bve_core.study import AskedRules, Baseline, Study
 
-BUILT_IN_NAMES = ("quick", "standard")
+BUILT_IN_NAMES = ("quick", "standard", "raw")
 AB_TASK = (
     "You are reviewing a finished A/B test and must decide what happens next. You have the experiment's "
     "contract and its results table. Relative effects, thresholds and limits are fractions: 0.01 is 1%."
@@ -53,7 +53,7 @@ class AbStudy(TaskStudy):
         if (path := Path(source).expanduser()).is_dir():
             return read_folder(path)
         if source not in BUILT_IN_NAMES:
-            names = " and ".join(BUILT_IN_NAMES)
+            names = ", ".join(BUILT_IN_NAMES)
             raise InputError(f"{source}: no such file or folder. The built-in corpora are {names}.")
         from bve_core.studies.ab.factory import BUILT_IN
 

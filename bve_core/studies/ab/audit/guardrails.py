@@ -27,7 +27,7 @@ def guardrails_without_data(cases: Sequence[Case]) -> Faults:
 
 def _has_value(row: Row, metric: str) -> bool:
     name = column_name(metric)
-    columns = [name, f"{name}_effect_relative"]
+    columns = [name, f"{name}_effect_relative", f"{name}_test"]
     if column_name(row.get("metric", "")) == name:
         columns += _VALUE_COLUMNS
     return any(number(row.get(column, "")) is not None for column in columns)

@@ -3,22 +3,25 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
 from scipy.special import chdtrc
 
 from bve_core.records import Case
+from bve_core.studies.ab import daily
 from bve_core.studies.ab.audit.cells import Comparison, number, read_comparisons
 from bve_core.studies.ab.audit.report import Fault, Faults
 from bve_core.studies.ab.effects import OVERALL, part_name
 
 CUT_OFF = 0.001
 _CAUSES = {"srm", "bots", "missing_data", "posttreatment_selection"}
+_SPLITS = TypeAdapter(list[daily.Split])
 
 
 def sample_ratio_mismatches(cases: Sequence[Case]) -> Faults:
     faults = []
     checked = intended = 0
     for case in cases:
-        tests = list(_tests(case))
+        tests = list(_daily_tests(case) if daily.is_daily(case.shown["table"]) else _tests(case))
         checked += bool(tests)
         missed = [detail for p, detail in tests if p < CUT_OFF]
         if missed and _is_the_point(case):
@@ -53,6 +56,15 @@ def _tests(case: Case) -> Iterator[tuple[float, str]]:
             p = float(chdtrc(1, (control - expected) ** 2 / (expected * shares[1] / sum(shares))))
             plan = f"{shares[0]:g}:{shares[1]:g}"
             yield p, f"{segment}: {control:,.0f} against {test:,.0f}, planned {plan}, p = {p:.2g}"
+
+
+def _daily_tests(case: Case) -> Iterator[tuple[float, str]]:
+    try:
+        splits = _SPLITS.validate_python(_inside(case.shown["contract"], "population", "planned_split"))
+    except ValidationError:
+        return
+    for segment, found in daily.allocations(daily.read_days(case.shown["table"]), splits).items():
+        yield float(chdtrc(1, found.z**2)), f"{segment}: {found}"
 
 
 def _planned_splits(contract: dict[str, Any]) -> dict[str, list[float]]:

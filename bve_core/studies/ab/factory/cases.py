@@ -42,8 +42,7 @@ def draw_cases(
     domain = rng.choice([*DOMAINS, *lower_is_better] if difficulty == "hard" else DOMAINS)
     title, notes = draw_title(rng, domain), draw_notes(rng, difficulty)
     if hints:
-        # The twin gets the same note, so a hint says where to look without giving the verdict away.
-        notes += f" A reviewer suspects {kind.suspicion}."
+        notes += hint(kind)
     pair, tables = _accepted(kind, Draw(rng, domain, difficulty))
     case_ids, past = [next(ids) for _ in tables], past_effects(tables)
     is_probe = kind.name not in TRAPS_BY_NAME
@@ -68,6 +67,11 @@ def draw_cases(
             GeneratedCase(case_id, write_contract(table, case_id, title, notes, past), table.csv(), truth)
         )
     return cases
+
+
+def hint(kind: TrapType) -> str:
+    """The twin gets the same note, so a hint says where to look without giving the verdict away."""
+    return f" A reviewer suspects {kind.suspicion}."
 
 
 def _accepted(kind: TrapType, draw: Draw) -> tuple[Pair, list[Table]]:

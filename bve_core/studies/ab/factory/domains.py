@@ -23,6 +23,11 @@ class Metric:
     def decimals(self) -> int:
         return max(0, 3 - math.floor(math.log10(self.typical)))
 
+    @property
+    def sd_over_mean(self) -> float | None:
+        """None for a rate, whose mean gives its spread."""
+        return None if self.is_rate else self.cv
+
     def sd(self, mean: float) -> float:
         return math.sqrt(mean * (1 - mean)) if self.is_rate else mean * self.cv
 
@@ -42,6 +47,9 @@ class Domain:
     supply: str
     peak_starts: tuple[int, int]
     changes: tuple[str, ...]
+    # The primary and the guardrail of the raw level.
+    counted: Metric
+    summed: Metric
 
 
 LONG_GUARDRAIL = Metric("day60_retention", 0.62, 0.78, needs_days=60, is_rate=True)
@@ -80,6 +88,8 @@ DOMAINS = (
         supply="limited stock",
         peak_starts=(11, 6),
         changes=("Product page layout", "Recommendation shelf", "Search ranking model", "Size guide panel"),
+        counted=Metric("buyers", 0.16, 2.3, is_rate=True),
+        summed=Metric("refund_usd", 2.4, 2.0, "down"),
     ),
     Domain(
         "food_delivery",
@@ -95,6 +105,8 @@ DOMAINS = (
         supply="couriers",
         peak_starts=(1, 4),
         changes=("Restaurant list order", "Reorder shortcut", "Menu photo grid", "Meal bundle offers"),
+        counted=Metric("orderers", 0.24, 1.8, is_rate=True),
+        summed=Metric("late_minutes", 1.9, 1.6, "down"),
     ),
     Domain(
         "ad_network",
@@ -110,6 +122,8 @@ DOMAINS = (
         supply="advertiser budgets",
         peak_starts=(10, 28),
         changes=("Auction floor model", "Native ad card", "Slot placement rules", "Ad relevance ranker"),
+        counted=Metric("clickers", 0.14, 2.5, is_rate=True),
+        summed=Metric("pages_read", 3.6, 1.4),
     ),
     Domain(
         "ride_hailing",
@@ -125,6 +139,8 @@ DOMAINS = (
         supply="drivers",
         peak_starts=(6, 20),
         changes=("Booking screen flow", "Pickup point picker", "Fare estimate service", "Saved places list"),
+        counted=Metric("riders", 0.26, 1.7, is_rate=True),
+        summed=Metric("wait_minutes", 2.2, 1.5, "down"),
     ),
     Domain(
         "customer_support",
@@ -140,6 +156,8 @@ DOMAINS = (
         supply="support agents",
         peak_starts=(3, 1),
         changes=("Help centre search", "Guided troubleshooter", "Ticket routing rules", "Contact form steps"),
+        counted=Metric("complainers", 0.18, 2.1, "down", is_rate=True),
+        summed=Metric("queue_minutes", 1.7, 1.8, "down"),
     ),
     Domain(
         "payments",
@@ -155,5 +173,7 @@ DOMAINS = (
         supply="low-fee bank quota",
         peak_starts=(11, 10),
         changes=("Bank routing model", "Retry schedule", "Card check flow", "Wallet default option"),
+        counted=Metric("declined", 0.15, 2.4, "down", is_rate=True),
+        summed=Metric("payments", 2.8, 1.3),
     ),
 )

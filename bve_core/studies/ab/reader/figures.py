@@ -10,6 +10,7 @@ from math import isfinite
 from statistics import NormalDist
 
 from bve_core.records import Json
+from bve_core.studies.ab.daily import is_daily
 from bve_core.studies.ab.effects import read_effects
 
 MAX_ROWS = 200
@@ -22,7 +23,8 @@ class Figures:
 
     def __init__(self, contract: str, table: str) -> None:
         records = [*csv.DictReader(table.splitlines())]
-        self.too_many = len(records) > MAX_ROWS
+        # Any choice of days and weights gives a figure that follows from raw counts.
+        self.too_many = len(records) > MAX_ROWS or is_daily(table)
         self._records = records[:MAX_ROWS]
         self._rows = [dict(_numeric(record)) for record in self._records]
         self.in_contract = [float(number) for number in _NUMBER.findall(contract)]
