@@ -10,6 +10,7 @@ from typing import Any, Literal, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field
 
 Json = dict[str, Any]
+AskKey = int | str
 Status = Literal["answered", "malformed", "truncated", "refused", "failed", "pending"]
 Finish = Literal["complete", "truncated", "refused"]
 KindName = Literal["label", "choice", "number", "text"]
@@ -41,6 +42,11 @@ def question_hash(shown: Json) -> str:
     return content_hash(
         {key: part for key, part in shown.items() if key != NAMED} if NAMED in shown else shown
     )
+
+
+def ask_key(step: int, name: str) -> AskKey:
+    """Tells a trial's asks apart. The first goes by its place, since an import may not say what it was."""
+    return name if name and step else step
 
 
 def storable(text: str) -> str:
@@ -180,8 +186,8 @@ class Request(Record):
     """How much the model may think. None leaves it to the model."""
     params: Json = {}
     """Further fields of the request's body, in the provider's own words."""
-    sample: int = 0
-    """Tells apart the askings of one prompt within a trial. It is never sent."""
+    name: str = ""
+    """Which of its trial's asks this is, even among those of one prompt. It is never sent."""
 
     @classmethod
     def of(cls, prompt: str, **rest: Any) -> "Request":
@@ -201,6 +207,9 @@ class Request(Record):
     @cached_property
     def hash(self) -> str:
         return content_hash(self.model_dump(exclude_defaults=True))
+
+    def named(self, name: str) -> "Request":
+        return self.model_copy(update={"name": name})
 
     def then(self, reply: "Reply", *following: Message) -> "Request":
         """The same conversation, one turn on."""
@@ -270,6 +279,10 @@ class Exchange(Record):
     role: str
     request: Request | None
     reply: Reply
+
+    @property
+    def name(self) -> str:
+        return self.request.name if self.request else ""
 
 
 class Unflagged(Record):
@@ -387,3 +400,9 @@ class Call(Record):
     latency: float | None = None
     cost: float | None = None
     """Dollars; None is unknown, not zero."""
+    name: str = ""
+    """That of its request."""
+
+    @property
+    def key(self) -> AskKey:
+        return ask_key(self.step, self.name)

@@ -1,6 +1,6 @@
 """The studies by name. Each part of one is imported only when it is used."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from bve_core.records import Corpus, CorpusInfo
     from bve_core.reporting.study_report import StudyReport
-    from bve_core.study import AskedRules, Procedure, Study
+    from bve_core.study import AskedRules, Option, Procedure, Study
 
 
 class Entry(NamedTuple):
@@ -21,6 +21,8 @@ class Entry(NamedTuple):
     """Under `studies/`, the most particular first. Each has `study.STUDY` and `report.REPORT`."""
     page: str = "Trials"
     """The path of the app's page that lists its trials."""
+    builds_on: tuple[str, ...] = ()
+    """The studies whose cases, modes and options it takes."""
 
 
 STUDIES = {
@@ -51,7 +53,7 @@ def load_corpus(name: str, source: str | None, asked: "AskedRules | None" = None
 
 
 def study_for(corpus: "CorpusInfo") -> "Study":
-    return _part(_owner(corpus), "study")
+    return _part(_owner(corpus), "study").given(corpus)
 
 
 def procedure_for(corpus: "CorpusInfo") -> "Procedure":
@@ -72,15 +74,30 @@ def report_for_all(name: str, corpora: Sequence["CorpusInfo"]) -> "StudyReport":
 
 
 def study_commands() -> Iterator["Typer"]:
-    for entry in STUDIES.values():
-        for folder in reversed(entry.folders):
-            if find_spec(f"bve_core.studies.{folder}.commands"):
-                yield _part(folder, "commands")
+    return _optional_parts(STUDIES, "commands")
+
+
+def study_options(name: str | None = None) -> dict[str, "Option"]:
+    """Those of this study, or else of all."""
+    parts = _optional_parts(lineage(name) if name else STUDIES, "options")
+    return {option.name: option for part in parts for option in part}
+
+
+def lineage(name: str) -> tuple[str, ...]:
+    """What the study builds on, and last itself."""
+    return (*STUDIES[name].builds_on, name) if name in STUDIES else ()
 
 
 def check_study(name: str) -> None:
     if name not in (*STUDIES, OPINIONS):
         _folders(name)
+
+
+def _optional_parts(studies: Iterable[str], module: str) -> Iterator[Any]:
+    for name in studies:
+        for folder in reversed(_folders(name)):
+            if find_spec(f"bve_core.studies.{folder}.{module}"):
+                yield _part(folder, module)
 
 
 def _owner(corpus: "CorpusInfo") -> str:

@@ -4,10 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, Self
 
 from bve_core.errors import InputError
 from bve_core.records import (
+    JUDGE,
     SUBJECT,
     Case,
     Corpus,
@@ -28,9 +29,9 @@ class Ask(Protocol):
     """Sends a request and records the call.
 
     The role is `subject`, `judge` (the model in `Settings.judge`) or one of the study's instruments.
-    Steps that the journal already holds are answered from it, which is how resuming, batches and
-    offline answers work. So a trial must ask the same things in the same order when given the same
-    replies, and let the exceptions of `ask` pass.
+    What the journal already holds is answered from it, which is how resuming, batches and offline
+    answers work. So a trial must ask the same things when given the same replies, and let the
+    exceptions of `ask` pass. A request is found by its `name`, or without one by its place in the trial.
     """
 
     async def __call__(self, request: Request, role: str = SUBJECT) -> Reply: ...
@@ -40,12 +41,12 @@ class Deferred(Exception):
     """The answer will come later, from a file or a batch."""
 
 
-async def ask_all(ask: Ask, requests: Sequence[Request]) -> list[Reply]:
+async def ask_all(ask: Ask, requests: Sequence[Request], role: str = SUBJECT) -> list[Reply]:
     """For requests that need none of each other's replies, so that one batch or file can hold them all."""
     replies = []
     for request in requests:
         with suppress(Deferred):
-            replies.append(await ask(request))
+            replies.append(await ask(request, role))
     if len(replies) < len(requests):
         raise Deferred
     return replies
@@ -55,6 +56,23 @@ Instrument = Callable[[Request], Awaitable[Reply]]
 Baseline = Callable[[Json, Labels], str]
 Pairing = Literal["designed", "usual", "other"]
 """Where a corpus has a designed pair, no other is made unasked. A usual one leaves room for others."""
+
+
+class Option(NamedTuple):
+    """A key of `Settings.options`: a flag of `bve run`, `prompts` and `import`, and an API argument."""
+
+    name: str
+    help: str
+    stored: Callable[[Sequence[str]], list[str]] | None = None
+    """Turns the texts given into what the run keeps, or refuses them. None is a switch."""
+
+
+class Foreseen(NamedTuple):
+    """A call to a model, as an estimate sees it. Its prompt is about as long as the trial's first."""
+
+    role: str = SUBJECT
+    quoted: float = 0
+    """How many earlier replies its prompt holds besides."""
 
 
 class AskedRules(NamedTuple):
@@ -95,13 +113,15 @@ class Procedure(ABC):
     """What the runner needs to play and score the trials of a run."""
 
     scorer_version: int
-    option_names: tuple[str, ...] = ()
-    """The keys of `Settings.options` that mean something here."""
     takes_judge: bool = False
     scores_from_replies: bool = False
     """No call depends on the truth, so a corrected truth can be applied to stored replies."""
     plain_modes: tuple[str, ...] = ()
     """The first of these that a model has is the mode that its others are measured against."""
+
+    def given(self, corpus: CorpusInfo) -> Self:
+        """The registry hands out this, so that a study can know the kind of answer while it plays."""
+        return self
 
     @abstractmethod
     def modes(self, corpus: CorpusInfo) -> Sequence[Mode]: ...
@@ -133,9 +153,9 @@ class Procedure(ABC):
     ) -> Score:
         """A pure function of the stored replies, so that `bve rescore` needs no call."""
 
-    def most_turns(self, mode: Mode) -> int:
-        """How often a trial can ask the subject; for estimates."""
-        return 1
+    def most_calls(self, mode: Mode, settings: Settings) -> list[Foreseen]:
+        """All that a trial can ask of models, the subject's calls first. For estimates and the rerun cap."""
+        return [Foreseen(), *[Foreseen(JUDGE, quoted=1)] * bool(settings.judge)]
 
     def instruments(self, settings: Settings) -> Mapping[str, Instrument]:
         """Local programs that answer a role. Called before a run starts, and may refuse it."""

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.rates import SCORED
-from bve_core.records import NO_VERDICT, SUBJECT, Json, Mode, Reply, Request, Run
+from bve_core.records import NO_VERDICT, SUBJECT, Exchange, Json, Mode, Reply, Request, Run
 from bve_core.store.database import Database
 
 PAGE_SIZE = 50
@@ -215,15 +215,25 @@ def attempts(db: Database, trial: TrialDetail) -> list[Attempt]:
     ]
 
 
-def answers_to_case(db: Database, case_hash: str, limit: int = 200) -> list[Json]:
+def exchanges_by_name(db: Database, trial: TrialDetail) -> dict[str, Exchange]:
+    return {
+        attempt.call["name"] or "": Exchange(
+            role=attempt.call["role"], request=attempt.request, reply=attempt.reply
+        )
+        for attempt in attempts(db, trial)
+        if attempt.reply
+    }
+
+
+def answers_to_case(db: Database, study: str, case_hash: str, limit: int = 200) -> list[Json]:
     """Trials of the case in any run that is not archived, each with its run's name. The arms take turns."""
     return db.rows(
         f"""SELECT trials.*, name AS run_name, rerun FROM trials JOIN runs USING (run_id)
-            WHERE case_hash = ? AND run_id NOT IN (SELECT run_id FROM archived)
+            WHERE trials.study = ? AND case_hash = ? AND run_id NOT IN (SELECT run_id FROM archived)
               AND (run_id, arm) NOT IN (FROM replaced_arms)
             ORDER BY row_number() OVER (PARTITION BY arm, rerun ORDER BY created, repeat),
                      created DESC, trial LIMIT {int(limit)}""",
-        [case_hash],
+        [study, case_hash],
     )
 
 

@@ -53,6 +53,12 @@ def names(given: Names) -> list[str]:
     return list(map(str, listed))
 
 
+def listed_options(options: Mapping[str, Names | bool | None]) -> dict[str, list[str] | bool | None]:
+    return {
+        name: given if isinstance(given, bool | None) else names(given) for name, given in options.items()
+    }
+
+
 def mapped(columns: Mapping[str, Names] | None) -> list[str]:
     """As --map takes them. A DataFrame's columns need not be named by text."""
     listed = {

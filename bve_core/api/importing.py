@@ -6,12 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from bve_core.analysis.filters import Filters
-from bve_core.api.arguments import Names, mapped, rules, warn
+from bve_core.api.arguments import Names, listed_options, mapped, rules, warn
 from bve_core.api.reading import trials_frame, trials_of
 from bve_core.api.tables import FRAME, Source, Tables
 from bve_core.intake.files import ImportOptions, import_file
-from bve_core.records import KindName, Settings
+from bve_core.records import KindName
 from bve_core.registry import DEFAULT_STUDY
+from bve_core.runner.plan import build_settings
 from bve_core.store.database import Database
 from bve_core.store.results import Results
 
@@ -33,12 +34,13 @@ def import_answers(
     again: bool = False,
     name: str | None = None,
     note: str | None = None,
+    **options: Names | bool | None,
 ) -> pd.DataFrame:
     """Imports a file or a DataFrame as `bve import` does, and returns the trials that it added."""
     results = Results.default()
     with Tables(results) as tables:
-        options = ImportOptions(
-            Settings(),
+        given = ImportOptions(
+            build_settings(listed_options(options)),
             study=study,
             cases=tables.cases(cases),
             corpus=corpus,
@@ -53,7 +55,7 @@ def import_answers(
             note=note,
             known_as=Path("/", FRAME) if isinstance(path, pd.DataFrame) else None,
         )
-        imported = import_file(tables.answers(path), results, options, tables.observer)
+        imported = import_file(tables.answers(path), results, given, tables.observer)
     if imported.known:
         warn(f"{imported.known:,} answers were already stored and are not counted again.")
     if imported.journal and imported.state:

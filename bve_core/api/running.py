@@ -2,17 +2,17 @@
 
 import pandas as pd
 
-from bve_core.api.arguments import Names, names, rules, warn
+from bve_core.api.arguments import Names, listed_options, names, rules, warn
 from bve_core.api.reading import trials_of
 from bve_core.api.tables import Source, Tables
 from bve_core.errors import InputError
 from bve_core.providers.access import Access
-from bve_core.records import Json, KindName, Settings
+from bve_core.records import Json, KindName
 from bve_core.registry import DEFAULT_STUDY
 from bve_core.runner.estimate import Estimate
 from bve_core.runner.execute import Observer
 from bve_core.runner.launch import Launch
-from bve_core.runner.plan import Asked, available_modes, load_cases, pick_mode, plan_run
+from bve_core.runner.plan import Asked, available_modes, build_settings, load_cases, pick_mode, plan_run
 from bve_core.store.results import Results
 
 
@@ -40,12 +40,14 @@ def run(
     answer: KindName | None = None,
     tolerance: float | str | None = None,
     extract: str | None = None,
+    **options: Names | bool | None,
 ) -> pd.DataFrame:
     """Runs each model in each mode, as `bve run` does, and returns the run's trials.
 
     A run that can cost money needs `yes=True`; without it, the error gives the estimate. `corpus` names
     a DataFrame of cases, as a file's name would, and `task` holds the keys of its TOML file.
     `base_url`, `key_env` and `concurrency` take one value for all models, or a dict by model.
+    `options` are the study's own, named as its flags are.
     """
     lowest = min(concurrency.values(), default=None) if isinstance(concurrency, dict) else concurrency
     counts = {"repeats": repeats, "limit": limit, "concurrency": lowest, "max_tokens": max_tokens}
@@ -59,7 +61,9 @@ def run(
             raise InputError(f"{estimate} This run can cost money. Pass yes=True to go ahead.")
 
     results = Results.default()
-    settings = Settings(max_tokens=max_tokens, temperature=temperature, judge=judge)
+    settings = build_settings(
+        listed_options(options), max_tokens=max_tokens, temperature=temperature, judge=judge
+    )
     stored = results.find(name) if resume and name else None
     asked = rules(answer, tolerance, extract)
     access = Access(base_url=base_url, key_env=key_env, concurrency=concurrency)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bve_core.cli.narrowing import flag_of, narrowings, trial_query
+from bve_core.cli.late_options import flag_of
+from bve_core.cli.narrowing import narrowings, trial_query
 from bve_core.errors import InputError
 from bve_core.registry import DEFAULT_STUDY, STUDIES, get_report
 from bve_core.terminal import options

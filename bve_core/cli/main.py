@@ -11,6 +11,7 @@ import typer
 
 from bve_core.cli import app as app_command
 from bve_core.cli import compare, export, offline, plan, report, run
+from bve_core.cli.late_options import LateCommand
 from bve_core.cli.narrowing import NarrowingCommand
 from bve_core.errors import InputError
 from bve_core.registry import study_commands
@@ -22,14 +23,14 @@ cli = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-cli.command()(run.run)
+cli.command(cls=LateCommand)(run.run)
 cli.command()(app_command.app)
 cli.command()(report.report)
 cli.command()(compare.compare)
 cli.command()(plan.plan)
 cli.command(cls=NarrowingCommand)(export.export)
-cli.command()(offline.prompts)
-cli.command("import")(offline.import_)
+cli.command(cls=LateCommand)(offline.prompts)
+cli.command("import", cls=LateCommand)(offline.import_)
 cli.command()(run.rescore)
 for commands in study_commands():
     cli.add_typer(commands)

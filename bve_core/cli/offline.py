@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from bve_core.cli.late_options import given_late
 from bve_core.errors import InputError
 from bve_core.registry import DEFAULT_STUDY
 from bve_core.terminal import options
@@ -16,18 +17,18 @@ Continued = Annotated[
 
 
 def prompts(
+    context: typer.Context,
     study: options.Study = DEFAULT_STUDY,
     cases: options.Cases = None,
     mode: Annotated[
         list[str] | None, typer.Option(help="Such as direct, cot or one of your own. Repeatable.")
     ] = None,
     limit: options.Limit = None,
-    withhold: options.Withhold = None,
     run: Continued = None,
 ) -> None:
     """Write prompts as JSON Lines, to be answered elsewhere. Only `prompt` is for the model."""
     from bve_core.intake.offline import awaited_prompts, opening_prompts
-    from bve_core.runner.plan import available_modes, load_cases, pick_mode
+    from bve_core.runner.plan import available_modes, build_settings, load_cases, pick_mode
     from bve_core.store.results import Results
 
     results = Results.default()
@@ -35,7 +36,7 @@ def prompts(
     if run:
         lines = awaited_prompts(results.get(run))
     else:
-        settings = options.build_settings(withhold)
+        settings = build_settings(given_late(context))
         corpus = load_cases(study, cases, settings, limit)
         modes = available_modes(corpus.info, results)
         if not mode:
@@ -45,6 +46,7 @@ def prompts(
 
 
 def import_(
+    context: typer.Context,
     answers: Annotated[
         Path,
         typer.Argument(help="A table of answers (CSV, TSV, xlsx, JSON, also zipped) or another tool's log."),
@@ -70,16 +72,14 @@ def import_(
     per_conversation: Annotated[
         int | None, typer.Option(min=1, help="How many prompts shared a conversation.")
     ] = None,
-    withhold: options.Withhold = None,
     judge: options.Judge = None,
-    lenient: options.Lenient = False,
-    unsafe_no_sandbox: options.Unsafe = False,
     run: Continued = None,
 ) -> None:
     """Score answers that were obtained elsewhere."""
     from bve_core.importers.table.answers import AnswerTable
     from bve_core.intake.files import ImportOptions, import_file
     from bve_core.intake.offline import continue_run
+    from bve_core.runner.plan import build_settings
     from bve_core.store.results import Results
     from bve_core.study import AskedRules
     from bve_core.terminal.console import console, finish, print_kind, progress_bar
@@ -87,7 +87,7 @@ def import_(
     results = Results.default()
     shared = f"Up to {per_conversation} prompts shared a conversation." if per_conversation else None
     given = ImportOptions(
-        options.build_settings(withhold, lenient, unsafe_no_sandbox, judge=judge),
+        build_settings(given_late(context), judge=judge),
         study=study,
         cases=cases,
         corpus=corpus,

@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
+from bve_core.cli.late_options import given_late
 from bve_core.errors import InputError
 from bve_core.registry import DEFAULT_STUDY
 from bve_core.terminal import options
 
 
 def run(
+    context: typer.Context,
     study: options.Study = DEFAULT_STUDY,
     cases: options.Cases = None,
     model: Annotated[
@@ -47,15 +49,12 @@ def run(
     answer: options.AnswerKind = None,
     tolerance: options.Tolerance = None,
     extract: options.Extract = None,
-    withhold: options.Withhold = None,
     judge: options.Judge = None,
-    lenient: options.Lenient = False,
-    unsafe_no_sandbox: options.Unsafe = False,
     note: options.Note = None,
 ) -> None:
     """Run models blind on a corpus and score them."""
     from bve_core.runner.launch import Launch
-    from bve_core.runner.plan import Asked, available_modes, load_cases, pick_mode, plan_run
+    from bve_core.runner.plan import Asked, available_modes, build_settings, load_cases, pick_mode, plan_run
     from bve_core.store.results import Results
     from bve_core.study import AskedRules
     from bve_core.terminal.console import confirm_cost, finish, print_kind, progress_bar
@@ -72,10 +71,8 @@ def run(
         raise InputError(f"There is no run named {name!r} in {results.runs}.")
     if stored and batch and stored.run.delivery != "batch":
         raise InputError(f"{name!r} was not started with --batch, so it cannot be finished with it.")
-    settings = options.build_settings(
-        withhold,
-        lenient,
-        unsafe_no_sandbox,
+    settings = build_settings(
+        given_late(context),
         max_tokens=max_tokens,
         temperature=temperature,
         enforce_schema=enforce_schema,

@@ -144,6 +144,7 @@ def _answers(
             error=None if answer.reply else answer.failure,
             latency=answer.latency,
             cost=answer.cost,
+            name=prompt.name if prompt else "",
         )
         yield Line(call=call)
         if score := _score(run, placed):

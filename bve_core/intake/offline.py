@@ -84,7 +84,8 @@ def _awaited(journal: Journal, recorder: Recorder) -> Iterator[tuple[tuple[str, 
 
 def _to_send(request: Request) -> Json:
     """`prompt` is all of the text. What an API takes apart from it is listed too."""
-    line: Json = {"prompt": request.text, "prompt_hash": request.hash}
+    line: Json = {"ask": request.name} if request.name else {}
+    line |= {"prompt": request.text, "prompt_hash": request.hash}
     if request.system:
         turns = [{"role": message.role, "content": message.text} for message in request.messages]
         line |= {"system": request.system, "messages": turns}

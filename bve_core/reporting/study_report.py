@@ -60,8 +60,8 @@ class StudyReport:
     page_titles: Mapping[str, str] = {}
     """Its own names for pages, by their usual ones."""
 
-    def figures(self, db: Database, filters: Filters) -> Mapping[str, Json]:
-        """By arm, what `bve report --json` gives beside the counts."""
+    def figures(self, db: Database, filters: Filters) -> Mapping[str, Json | list[Json]]:
+        """By arm, what `bve report --json` gives beside the counts. A list makes several rows."""
         return {}
 
     def lead(self, db: Database, filters: Filters) -> Lead:

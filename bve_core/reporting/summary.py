@@ -14,7 +14,8 @@ from bve_core.store.database import Database
 
 def report(db: Database, filters: Filters) -> list[Json]:
     figures = get_report(filters.study).figures(db, filters)
-    return [_heading(arm) | figures.get(arm.id, {}) for arm in list_arms(db, filters)]
+    listed = {arm: rows if isinstance(rows, list) else [rows] for arm, rows in figures.items()}
+    return [_heading(arm) | row for arm in list_arms(db, filters) for row in listed.get(arm.id, [{}])]
 
 
 def _heading(arm: ArmInfo) -> Json:

@@ -24,7 +24,7 @@ def build(db: Database, trial: TrialDetail, *, with_rules: bool = False) -> list
     source += f" ({PROMPT_NOT_RECORDED})" * (not trial.prompt_recorded)
     others = [
         row
-        for row in answers_to_case(db, trial.row["case_hash"])
+        for row in answers_to_case(db, trial.row["study"], trial.row["case_hash"])
         if trial_id(row) != trial.id and (with_rules or not is_rule(row["model"]))
     ]
     sections = [
@@ -101,7 +101,8 @@ def _calls(db: Database, trial: TrialDetail) -> list[Block]:
 
 def _attempt(attempt: Attempt, span: tuple[int, int] | None) -> list[Block]:
     call, reply = attempt.call, attempt.reply
-    facts = [f"Step {call['step'] + 1}, attempt {call['attempt']}", f"{call['role']}: {call['model']}"]
+    step = f"Step {call['step'] + 1}" + f" ({call['name']})" * bool(call["name"])
+    facts = [f"{step}, attempt {call['attempt']}", f"{call['role']}: {call['model']}"]
     if call["served_model"]:
         facts.append(f"served as {call['served_model']}")
     if call["latency"] is not None:

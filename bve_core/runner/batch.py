@@ -20,7 +20,7 @@ from bve_core.providers.effort import refuses_summary, with_summary
 from bve_core.providers.params import own_limit, token_limit
 from bve_core.providers.prices import Prices
 from bve_core.providers.room import check_own_limit, less_room, lower_limit
-from bve_core.records import SUBJECT, Json, Reply, Score, Usage
+from bve_core.records import SUBJECT, Json, Reply, Score, Usage, content_hash
 from bve_core.registry import procedure_for
 from bve_core.runner.batch_budget import Wanted, allot, round_notice, shortest_limits
 from bve_core.runner.budget import CUT_SHORT, budget_notice, standing_budget, stop_at_budget
@@ -79,7 +79,9 @@ def run_round(
 
 
 def _step(question: Question) -> str:
-    return f"{question.trial}-{question.step}"
+    """Part of a request's id, which is short and takes few characters."""
+    key = question.key
+    return f"{question.trial}-{content_hash(key) if isinstance(key, str) else key}"
 
 
 class _Round:

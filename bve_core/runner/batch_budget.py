@@ -72,16 +72,16 @@ def shortest_limits(journal: Journal, questions: Sequence[Question]) -> list[int
     lengths, cut = defaultdict(list), set()
     for call in (line.call for line in journal.lines() if line.call):
         if call.error == CUT_SHORT:
-            cut.add((call.trial, call.step))
+            cut.add((call.trial, call.key))
         if call.reply and call.reply.finish == "refused":
             continue
         if usage := call.reply.usage if call.reply else call.usage:
-            lengths[arm_of.get(call.trial), call.model, call.step].append(usage.output)
+            lengths[arm_of.get(call.trial), call.model, call.key].append(usage.output)
     safe, settings = {key: safe_limit(seen) for key, seen in lengths.items()}, journal.run.settings
     return [
         token_limit(q.request, settings)
-        if (q.trial, q.step) in cut
-        else safe.get((arm_of[q.trial], q.model, q.step))
+        if (q.trial, q.key) in cut
+        else safe.get((arm_of[q.trial], q.model, q.key))
         for q in questions
     ]
 

@@ -59,7 +59,7 @@ class LiveCalls:
                 raise
 
         try:
-            return await self.retries((question.trial, question.step), attempt, lambda: throttle.successes)
+            return await self.retries((question.trial, question.key), attempt, lambda: throttle.successes)
         except Stopped:
             # The server failed this call; the budget only ended its retries.
             if lost and self.budget.reached:
@@ -99,7 +99,7 @@ class LiveCalls:
 
         if allowance.dollars:
             self.recorder.sending(question, allowance.dollars)
-        self.retries.sending((question.trial, question.step))
+        self.retries.sending((question.trial, question.key))
         try:
             reply = await connection.ask(question.request, allowance.tokens)
         except asyncio.CancelledError:

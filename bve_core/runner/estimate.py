@@ -1,7 +1,7 @@
 """What a run will cost, roughly, before it starts."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import mean
@@ -81,6 +81,7 @@ def estimate_rest(
     """For the open trials, or `only` some of them, with replies as long as the run's have been."""
     run, state = journal.run, RunState.read(journal)
     study, arm_of = procedure_for(run.corpus), {}
+    most = [Counter(call.role for call in study.most_calls(arm.mode, run.settings)) for arm in run.arms]
     left: dict[tuple[int, int], list[Case]] = defaultdict(list)
     for trial in journal.trials():
         arm_of[trial.number] = trial.arm
@@ -89,10 +90,10 @@ def estimate_rest(
             and trial.case in state.cases
             and (only is None or trial.number in only)
         ):
-            had = sum(call.role == SUBJECT for call in state.replies.get(trial.number, {}).values())
-            turns = study.most_turns(run.arms[trial.arm].mode)
+            roles = Counter(call.role for call in state.replies.get(trial.number, {}).values())
+            turns = most[trial.arm][SUBJECT]
             # Only playing a trial shows that it needs no more turns, so an open one counts at least one.
-            had = turns if trial.number in state.waiting else min(had, turns - 1)
+            had = turns + roles[JUDGE] if trial.number in state.waiting else min(roles[SUBJECT], turns - 1)
             left[trial.arm, had].append(state.cases[trial.case])
     lengths = defaultdict(list)
     for line in journal.lines():
@@ -114,16 +115,14 @@ def _price(
         sample = part.cases[:: max(1, len(part.cases) // _SAMPLED_CASES)]
         openings = [opening_requests(study, case.shown, arm.mode, settings) for case in sample]
         opening = mean(input_tokens(requests[0]) for requests in openings)
-        asked = [arm.model] * study.most_turns(arm.mode) + ([settings.judge] if settings.judge else [])
-        for turn, model in list(enumerate(asked))[part.turns_had :]:
+        for role, quoted in study.most_calls(arm.mode, settings)[part.turns_had :]:
+            model = arm.model if role == SUBJECT else str(settings.judge)
             calls += part.trials
             if not prices.knows(model):
                 continue
-            role = SUBJECT if turn < study.most_turns(arm.mode) else JUDGE
             request = openings[0][0] if role == SUBJECT else Request(messages=())
             output = lengths.get((part.arm, model)) or usual.of(model, role, arm.mode, request)
-            replies_quoted = 0 if turn < len(openings[0]) else turn
-            usage = Usage(input=round(opening) + replies_quoted * min(output, TYPICAL_ANSWER), output=output)
+            usage = Usage(input=round(opening + quoted * min(output, TYPICAL_ANSWER)), output=output)
             total += part.trials * (prices.cost(model, usage) or 0)
     unpriced = tuple(model for model in run.called_models if not prices.knows(model))
     far_away = any(not is_local(run.server_of(model)) for model in unpriced)

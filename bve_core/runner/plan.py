@@ -9,7 +9,7 @@ from datetime import datetime
 from importlib import metadata
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from bve_core.errors import InputError
 from bve_core.modes import composed_part, parts_of, with_parts
@@ -17,8 +17,8 @@ from bve_core.providers import RULE, is_rule, split_model
 from bve_core.providers.access import Access
 from bve_core.providers.connection import NEW_RUN_TOKEN_LIMIT
 from bve_core.providers.vendors import VENDORS
-from bve_core.records import Arm, Case, Corpus, CorpusInfo, Mode, Run, Settings, Trial
-from bve_core.registry import load_corpus, procedure_for, study_for
+from bve_core.records import Arm, Case, Corpus, CorpusInfo, Json, Mode, Run, Settings, Trial
+from bve_core.registry import lineage, load_corpus, procedure_for, study_for, study_options
 from bve_core.runner.aside import FAILURES, Aside, has_second_core
 from bve_core.store.journal import Journal, Line
 from bve_core.store.jsonl import now
@@ -104,7 +104,8 @@ def named_modes(corpus: CorpusInfo, results: Results) -> dict[str, Mode]:
     saved = recall(results).modes.items()
     # A mode may have been saved before the corpus was named apart.
     names = (plain_name(corpus.name), corpus.name)
-    own = [mode for name in names for (*place, _), mode in saved if place == [corpus.study, name]]
+    places = [[of, name] for of in lineage(corpus.study) for name in names]
+    own = [mode for wanted in places for (*place, _), mode in saved if place == wanted]
     bases = [*built_in.values(), *study.ready_modes(corpus)] if own else []
     return built_in | {one.mode.name: _reworded(one, bases) for one in own if one.mode.name not in built_in}
 
@@ -130,9 +131,24 @@ def pick_mode(name: str, modes: dict[str, Mode]) -> Mode:
     return mode
 
 
+def build_settings(options: Mapping[str, Sequence[str] | bool | None] | None = None, **rest: Any) -> Settings:
+    """`options` are the studies' own, as the user gave them."""
+    kept: Json = {}
+    for name, given in (options or {}).items():
+        if not (option := study_options().get(name)):
+            raise InputError(f"There is no option {name!r}. The studies have: {', '.join(study_options())}.")
+        if given and isinstance(given, bool) == bool(option.stored):
+            raise InputError(
+                f"{name} takes {'a text or a list of texts' if option.stored else 'True or False'}."
+            )
+        if given:
+            kept[name] = option.stored(given) if option.stored and given is not True else True
+    return Settings(options=kept, **rest)
+
+
 def check_settings(corpus: CorpusInfo, settings: Settings) -> None:
     study = procedure_for(corpus)
-    unknown = [name for name in settings.options if name not in study.option_names]
+    unknown = [name for name in settings.options if name not in study_options(corpus.study)]
     if settings.judge and not study.takes_judge:
         unknown.append("judge")
     if unknown:

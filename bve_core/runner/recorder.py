@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bve_core.records import Call, Json, Reply, Request, Score, Usage
+from bve_core.records import AskKey, Call, Json, Reply, Request, Score, Usage, ask_key
 from bve_core.runner.state import RunState
 from bve_core.store.journal import Line, Note, Prompt, Scored
 from bve_core.store.jsonl import Appender, now
@@ -19,6 +19,10 @@ class Question:
     model: str
     request: Request
     mode: str = ""
+
+    @property
+    def key(self) -> AskKey:
+        return ask_key(self.step, self.request.name)
 
 
 class Recorder:
@@ -44,7 +48,7 @@ class Recorder:
         call = Call(
             trial=question.trial,
             step=question.step,
-            attempt=self.state.attempts[question.trial][question.step] + 1,
+            attempt=self.state.attempts[question.trial][question.key] + 1,
             role=question.role,
             model=question.model,
             at=now(),
@@ -54,18 +58,19 @@ class Recorder:
             usage=usage,
             latency=None if latency is None else round(latency, 3),
             cost=cost,
+            name=question.request.name,
         )
         self.appender.append(Line(call=call))
         self.state.add_call(call)
 
     def sending(self, question: Question, most: float) -> None:
         """Written before the request leaves, so that a budget still counts it if this process is killed."""
-        self.note("sending", "", {"trial": question.trial, "step": question.step, "most": most})
+        self.note("sending", "", {"trial": question.trial, "step": question.key, "most": most})
 
     def lost(self, question: Question, most: float, *, timed_out: bool = False) -> None:
         """The request may be charged for, and nothing says how much."""
         if most:
-            step = {"trial": question.trial, "step": question.step}
+            step = {"trial": question.trial, "step": question.key}
             self.note("lost_call", "", step | {"unaccounted": most, "timed_out": timed_out})
 
     def score(self, trial: int, version: int, score: Score, *, waiting: bool = False) -> None:

@@ -25,7 +25,7 @@ class ReplyChecks:
         """A server that turns down every request of a mode, whatever its case, will not take the mode."""
         arm = question.model, question.mode
         # Those that failed before a resume may be the few that a filter blocks.
-        is_new = self._state.attempts[question.trial][question.step] == 1
+        is_new = self._state.attempts[question.trial][question.key] == 1
         if isinstance(error, MaybeSetting) and is_new and arm not in self._answered:
             self._refused[arm] += 1
             if self._refused[arm] >= _MOST_REFUSALS:

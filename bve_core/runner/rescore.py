@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 
 from bve_core.providers.base import was_broken_off
-from bve_core.records import SUBJECT, UNSCORED, Call, Exchange, Request, Score
+from bve_core.records import SUBJECT, UNSCORED, AskKey, Call, Exchange, Request, Score
 from bve_core.registry import procedure_for
 from bve_core.runner.trial import score_trial
 from bve_core.store.journal import Journal, Line, Note, Scored
@@ -41,7 +41,7 @@ def new_scores(
     trials = {trial.number: trial for trial in journal.trials()}
     cases = {}
     prompts: dict[str | None, Request] = {}
-    calls: dict[int, dict[int, Call]] = defaultdict(dict)
+    calls: dict[int, dict[AskKey, Call]] = defaultdict(dict)
     done = 0
     for number, line in enumerate(journal.lines()):
         if line.case:
@@ -49,7 +49,7 @@ def new_scores(
         elif line.prompt:
             prompts[line.prompt.hash] = line.prompt.request
         elif line.call and line.call.reply:
-            calls[line.call.trial][line.call.step] = line.call
+            calls[line.call.trial][line.call.key] = line.call
         elif (old := line.scored) and last_line.get(old.trial) == number:
             steps, trial = calls.pop(old.trial, {}), trials.get(old.trial)
             if old.score.status in UNSCORED or (only is not None and old.trial not in only):
@@ -57,7 +57,7 @@ def new_scores(
             if steps and trial and trial.case in cases:
                 exchanges = [
                     Exchange(role=call.role, request=prompts.get(call.prompt_hash), reply=call.reply)
-                    for _, call in sorted(steps.items())
+                    for call in sorted(steps.values(), key=lambda call: call.step)
                     if call.reply
                 ]
                 score = score_trial(study, run, run.arms[trial.arm], cases[trial.case], exchanges)

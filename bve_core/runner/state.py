@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from bve_core.records import STATUSES, UNSCORED, Call, Case, Status
+from bve_core.records import STATUSES, UNSCORED, AskKey, Call, Case, Status
 from bve_core.store.journal import Journal, Note, Scored
 
 
@@ -11,9 +11,9 @@ from bve_core.store.journal import Journal, Note, Scored
 class RunState:
     statuses: list[Status]
     cases: dict[str, Case] = field(default_factory=dict)
-    replies: dict[int, dict[int, Call]] = field(default_factory=lambda: defaultdict(dict))
-    """Answered calls by trial and step."""
-    attempts: dict[int, Counter[int]] = field(default_factory=lambda: defaultdict(Counter))
+    replies: dict[int, dict[AskKey, Call]] = field(default_factory=lambda: defaultdict(dict))
+    """Answered calls by trial and ask."""
+    attempts: dict[int, Counter[AskKey]] = field(default_factory=lambda: defaultdict(Counter))
     waiting: set[int] = field(default_factory=set)
     """Trials that are scored but still lack their judge."""
     prompts: set[str] = field(default_factory=set)
@@ -26,8 +26,8 @@ class RunState:
     budget_reached: bool = False
     dearest: dict[str, float] = field(default_factory=dict)
     """The most that one call has cost, by model."""
-    in_flight: dict[tuple[int, int], float] = field(default_factory=dict)
-    """What was set aside, by trial and step, for requests that have left and have no outcome yet."""
+    in_flight: dict[tuple[int, AskKey], float] = field(default_factory=dict)
+    """What was set aside, by trial and ask, for requests that have left and have no outcome yet."""
     unpriced_calls: int = 0
     errors: dict[int, str] = field(default_factory=dict)
     """The last error of each open trial that has met one since the journal was read."""
@@ -51,13 +51,13 @@ class RunState:
         return state
 
     def add_call(self, call: Call) -> None:
-        self.attempts[call.trial][call.step] += 1
-        self.in_flight.pop((call.trial, call.step), None)
+        self.attempts[call.trial][call.key] += 1
+        self.in_flight.pop((call.trial, call.key), None)
         if call.cost:
             self.spent += call.cost
             self.dearest[call.model] = max(call.cost, self.dearest.get(call.model, 0))
         if call.reply:
-            self.replies[call.trial][call.step] = call
+            self.replies[call.trial][call.key] = call
             self.unpriced_calls += call.cost is None
             self.errors.pop(call.trial, None)
         elif call.error:

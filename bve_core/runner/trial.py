@@ -1,4 +1,4 @@
-"""Playing one trial. Steps that the journal holds are replayed; only the rest are asked."""
+"""Playing one trial. Asks that the journal holds are replayed; only the rest are asked."""
 
 import json
 import time
@@ -81,7 +81,9 @@ class Player:
 
     async def _exchange(self, question: Question, case: Case) -> Exchange:
         role, request = question.role, question.request
-        stored = self.recorder.state.replies[question.trial].get(question.step)
+        replies = self.recorder.state.replies[question.trial]
+        # An ask that had no name when it was stored must not be paid for again, and count twice.
+        stored = replies.get(question.key) or replies.get(question.step)
         if stored and stored.reply:
             if stored.role != role or stored.prompt_hash not in (None, request.hash):
                 raise cannot_resume(self.run, f"the prompt for {case.id} changed")

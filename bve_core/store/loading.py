@@ -13,7 +13,7 @@ from bve_core.store.batches import RAW, Batch
 
 _MOST_WAITING = 100_000
 _USAGE = dict.fromkeys(("input", "output", "cache_read", "cache_write"), "BIGINT")
-_CALL = dict.fromkeys(("role", "model", "at", "prompt_hash", "error"), "VARCHAR") | {
+_CALL = dict.fromkeys(("role", "model", "at", "prompt_hash", "error", "name"), "VARCHAR") | {
     **dict.fromkeys(("trial", "step", "attempt"), "INTEGER"),
     **dict.fromkeys(("latency", "cost"), "DOUBLE"),
     "reply": "JSON",

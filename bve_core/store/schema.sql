@@ -48,7 +48,7 @@ CREATE TABLE calls (
     run_id VARCHAR, trial INTEGER, line BIGINT, step INTEGER, attempt INTEGER, role VARCHAR, model VARCHAR,
     called_at VARCHAR, prompt_hash VARCHAR, error VARCHAR, latency DOUBLE, cost DOUBLE, finish VARCHAR,
     served_model VARCHAR, input_tokens BIGINT, output_tokens BIGINT, cache_read_tokens BIGINT,
-    cache_write_tokens BIGINT, reply VARCHAR
+    cache_write_tokens BIGINT, reply VARCHAR, name VARCHAR
 );
 
 CREATE TABLE prompts (prompt_hash VARCHAR, request VARCHAR);

@@ -19,7 +19,7 @@ from bve_core.importers.base import is_foreign
 from bve_core.money import dollars
 from bve_core.providers.access import Access
 from bve_core.records import CorpusInfo, Run
-from bve_core.registry import DEFAULT_STUDY
+from bve_core.registry import DEFAULT_STUDY, lineage
 from bve_core.reporting.reading import rules_text, unreadable_warnings
 from bve_core.runner.estimate import Estimate
 from bve_core.runner.execute import Observer
@@ -82,7 +82,7 @@ def progress_bar() -> Iterator[Observer]:
 
 
 def print_kind(corpus: CorpusInfo, opening: str = "") -> None:
-    if corpus.study == DEFAULT_STUDY:
+    if DEFAULT_STUDY in lineage(corpus.study):
         console.print(printable(opening + rules_text(corpus)))
 
 

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -15,7 +15,6 @@ from bve_core.registry import STUDIES
 if TYPE_CHECKING:
     from bve_core.analysis.filters import Filters
     from bve_core.intake.files import ImportOptions
-    from bve_core.records import Settings
     from bve_core.store.database import Database
     from bve_core.study import AskedRules
 
@@ -53,17 +52,7 @@ Name = Annotated[str | None, typer.Option("--name", help="A name for the run.")]
 Note = Annotated[
     str | None, typer.Option("--note", help="How the answers were obtained; shown with the results.")
 ]
-Withhold = Annotated[
-    list[str] | None,
-    typer.Option("--withhold", help="Keep a field, such as title or notes, out of the prompt."),
-]
-Judge = Annotated[
-    str | None, typer.Option("--judge", help="Markers study: the model that judges attributions.")
-]
-Lenient = Annotated[
-    bool, typer.Option("--lenient", help="Code study: accept a tuple for a list and the like.")
-]
-Unsafe = Annotated[bool, typer.Option("--unsafe-no-sandbox", help="Code study: run model code unconfined.")]
+Judge = Annotated[str | None, typer.Option("--judge", help="The model that judges, in a study that has one.")]
 _EACH = "Once, or once for each model."
 BaseUrl = Annotated[
     list[str] | None,
@@ -103,16 +92,6 @@ def print_json_lines(lines: Iterable[object]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def build_settings(
-    withhold: list[str] | None = None, lenient: bool = False, unsafe: bool = False, **rest: Any
-) -> "Settings":
-    from bve_core.records import Settings
-
-    fields = sorted({field.strip().casefold() for given in withhold or () for field in given.split(",")})
-    options = {"withhold": fields, "lenient": lenient, "unsafe_no_sandbox": unsafe}
-    return Settings(options={name: value for name, value in options.items() if value}, **rest)
-
-
 def reading_options(
     files: list[Path] | None,
     study: str,
@@ -129,8 +108,9 @@ def reading_options(
             )
         return None
     from bve_core.intake.files import ImportOptions
+    from bve_core.records import Settings
 
-    return ImportOptions(build_settings(), study, cases, columns=columns or (), scorer=scorer, rules=rules)
+    return ImportOptions(Settings(), study, cases, columns=columns or (), scorer=scorer, rules=rules)
 
 
 def open_results(

@@ -17,9 +17,9 @@ from bve_core.intake.files import ImportOptions
 from bve_core.intake.uploads import Upload
 from bve_core.records import KindName
 from bve_core.registry import DEFAULT_STUDY, STUDIES
+from bve_core.runner.plan import build_settings
 from bve_core.store.database import Database
 from bve_core.study import AskedRules
-from bve_core.terminal.options import build_settings
 from bve_core.ui import in_sight, text, url
 from bve_core.ui.upload_attempt import Attempt, News
 from bve_core.ui.upload_fields import FIELDS, flags_in, with_field_names
@@ -115,7 +115,7 @@ def _options(db: Database, dropped: _Dropped) -> ImportOptions:
         return (given(flag) or "").strip() or None
 
     return ImportOptions(
-        build_settings([withheld] if (withheld := typed("withhold")) else None),
+        build_settings({"withhold": [withheld] if (withheld := typed("withhold")) else None}),
         study=typed("study") or DEFAULT_STUDY,
         cases=_allowed_source(db, source) if (source := typed("cases")) else None,
         corpus=typed("corpus"),

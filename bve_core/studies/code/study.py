@@ -8,13 +8,12 @@ from bve_core.studies.code.jobs import SANDBOX
 from bve_core.studies.code.modes import MODES, converse, most_turns
 from bve_core.studies.code.sandbox import find_sandbox
 from bve_core.studies.code.scoring import hidden_job, read_answer, score_trial
-from bve_core.study import Ask, Instrument, Study
+from bve_core.study import Ask, Foreseen, Instrument, Study
 
 
 class CodeStudy(Study):
     plain_modes = ("inline",)
     scorer_version = 1
-    option_names = ("lenient", "unsafe_no_sandbox")
 
     def load(self, source: str | None) -> Corpus:
         return load_corpus(source)
@@ -22,8 +21,8 @@ class CodeStudy(Study):
     def modes(self, corpus: CorpusInfo) -> Sequence[Mode]:
         return MODES
 
-    def most_turns(self, mode: Mode) -> int:
-        return most_turns(mode)
+    def most_calls(self, mode: Mode, settings: Settings) -> list[Foreseen]:
+        return [Foreseen(quoted=turn) for turn in range(most_turns(mode))]
 
     def instruments(self, settings: Settings) -> Mapping[str, Instrument]:
         return {SANDBOX: find_sandbox(allow_unsafe=settings.options.get("unsafe_no_sandbox") is True)}

@@ -77,6 +77,7 @@ def judge(
 ) -> None:
     """Get an LLM's second opinion on what the stored reasoning concludes."""
     from bve_core.providers import RULE, split_model
+    from bve_core.records import Settings
     from bve_core.runner.judging import ask_judge
     from bve_core.runner.launch import Launch
     from bve_core.store.database import Database
@@ -97,7 +98,7 @@ def judge(
             partial(confirm_cost, yes=yes),
         )
         launch = Launch(db.results, access, None, confirm, observer, timeout=timeout)
-        settings = options.build_settings(max_tokens=max_tokens, enforce_schema=enforce_schema)
+        settings = Settings(max_tokens=max_tokens, enforce_schema=enforce_schema)
         outcomes = list(ask_judge(launch, model, cases, settings))
     exit_code = 0
     for outcome in outcomes:

@@ -45,7 +45,7 @@ def requests_for(mode: Mode, shown: Json, texts: Texts) -> list[Request]:
         answer_schema=parts.get("schema"),
         **{key: parts[key] for key in ("system", "effort", "params") if key in parts},
     )
-    return [request, *(request.model_copy(update={"sample": n}) for n in range(1, parts.get("vote", 1)))]
+    return [request, *(request.named(f"vote {n + 1}") for n in range(1, parts.get("vote", 1)))]
 
 
 def as_template(mode: Mode, case: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bve_core.errors import InputError
 from bve_core.modes import PARTS, TEMPLATE, parts_of
-from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Score, Settings
+from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Request, Score, Settings
 from bve_core.store.arms import foreign_marks
 from bve_core.studies.tasks.assessment import assess, causes
 from bve_core.studies.tasks.cases import build_corpus, columns_of, kind_of, listed_options
@@ -26,7 +26,17 @@ from bve_core.studies.tasks.scoring import TAGS, ReadTrial, read_trial, score_an
 from bve_core.studies.tasks.task_file import ColumnNames, Task
 from bve_core.studies.tasks.terms import Terms
 from bve_core.studies.tasks.votes import STEP, tally
-from bve_core.study import NOTHING_ASKED, Ask, AskedRules, Baseline, Pairing, Study, WrittenCase, ask_all
+from bve_core.study import (
+    NOTHING_ASKED,
+    Ask,
+    AskedRules,
+    Baseline,
+    Foreseen,
+    Pairing,
+    Study,
+    WrittenCase,
+    ask_all,
+)
 
 _PAIRS: Mapping[tuple[str, str], Pairing] = {
     ("free", "sgr"): "designed",
@@ -39,7 +49,6 @@ _PAIRS: Mapping[tuple[str, str], Pairing] = {
 class TaskStudy(Study):
     scorer_version = 3
     scores_from_replies = True
-    option_names = ("withhold",)
     plain_modes = ("free", "direct", "inline", "control")
 
     def load(self, source: str | None) -> Corpus:
@@ -108,16 +117,19 @@ class TaskStudy(Study):
         except ValueError as error:
             raise InputError(f"The mode cannot be saved: {error}.") from None
 
-    def most_turns(self, mode: Mode) -> int:
-        return int(mode.settings.get("vote", 1))
+    def most_calls(self, mode: Mode, settings: Settings) -> list[Foreseen]:
+        return [Foreseen()] * mode.settings.get("vote", 1)
 
     def fields(self, shown: Json) -> Json:
         """The parts of a case that can be withheld, by name."""
         return shown["input"]
 
     async def play(self, shown: Json, mode: Mode, settings: Settings, ask: Ask) -> None:
-        texts = partial(self.texts, withheld=settings.options.get("withhold", ()))
-        await ask_all(ask, requests_for(mode, shown, texts))
+        await ask_all(ask, self.requests(shown, mode, settings))
+
+    def requests(self, shown: Json, mode: Mode, settings: Settings) -> list[Request]:
+        """One for each vote."""
+        return requests_for(mode, shown, partial(self.texts, withheld=settings.options.get("withhold", ())))
 
     def score(
         self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
 from bve_core.records import CorpusInfo
-from bve_core.registry import study_for
+from bve_core.registry import DEFAULT_STUDY, study_for
 
 if TYPE_CHECKING:
     from bve_core.studies.tasks.study import TaskStudy
@@ -21,8 +21,13 @@ class Terms:
     asks_mechanism: bool = False
 
 
+def as_task(corpus: CorpusInfo) -> CorpusInfo:
+    """The corpus of a study that builds on tasks, as the task's own."""
+    return corpus if corpus.study == DEFAULT_STUDY else corpus.model_copy(update={"study": DEFAULT_STUDY})
+
+
 def task_of(corpus: CorpusInfo) -> "TaskStudy":
-    return cast("TaskStudy", study_for(corpus))
+    return cast("TaskStudy", study_for(as_task(corpus)))
 
 
 def terms_of(corpus: CorpusInfo) -> Terms:

@@ -170,7 +170,7 @@ def rival_answers(db: Database, filters: Filters, deck: Deck, position: int) -> 
     arms = {rival.arm.id for rival in rivals(db, filters, deck)}
     return [
         row
-        for row in answers_to_case(db, deck.cases[position].hash)
+        for row in answers_to_case(db, DEFAULT_STUDY, deck.cases[position].hash)
         if row["arm"] in arms
         and row["correct"] is not None
         and (row["run_id"] in filters.runs if filters.runs else not row["rerun"])
