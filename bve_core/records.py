@@ -188,6 +188,10 @@ class Request(Record):
     """Further fields of the request's body, in the provider's own words."""
     name: str = ""
     """Which of its trial's asks this is, even among those of one prompt. It is never sent."""
+    sample: int = 0
+    """Tells apart the askings of one prompt within a trial. It is never sent."""
+    wants_logprobs: bool = Field(default=False, exclude=True)
+    """If the server has them. They change no reply, so this is in no hash and no journal."""
 
     @classmethod
     def of(cls, prompt: str, **rest: Any) -> "Request":
@@ -271,6 +275,10 @@ class Reply(Record):
     """Where the options were asked in another order than the case's: the case's letter for each."""
     origin: str | None = None
     """Another tool's id of this trial. It tells a second run that said the same from one imported twice."""
+    logprobs: str | None = None
+    """Of the tokens of `text`, as `providers/logprobs.py` packs them."""
+    option_share: float | None = Field(default=None, ge=0, le=1)
+    """Where another tool chose an option by log-likelihood: its share of the likelihood of them all."""
 
 
 class Exchange(Record):
@@ -299,6 +307,8 @@ class Score(Record):
     verdict: str | None = None
     correct: bool | None = None
     confidence: float | None = Field(default=None, ge=0, le=1)
+    probability: float | None = Field(default=None, ge=0, le=1)
+    """The model's own, of the answer as it was written."""
     mechanism: str | None = None
     mechanism_correct: bool | None = None
     mismatch: bool | None = None

@@ -38,7 +38,7 @@ _RECORDS = f"""
                             '{{{{"rationale": null, "checks": null}}}}')::VARCHAR AS detail,
            obtained, thinking_form, review, nullif(review_note, '') AS review_note,
            detail ->> 'graded_by' AS graded_by, detail ->> 'tool_answer' AS tool_answer,
-           detail ->> 'own_verdict' AS own_verdict
+           detail ->> 'own_verdict' AS own_verdict, probability
     FROM chosen JOIN runs USING (run_id) JOIN setups USING (arm)
     LEFT JOIN details ON details.line = score_line LEFT JOIN replies USING (trial)
     ORDER BY trial"""

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -11,6 +13,8 @@ from bve_core.providers.access import Server
 from bve_core.providers.base import CONNECT_SECONDS, CallError, LimitRefused, read_finish, reported
 from bve_core.providers.effort import chat_fields
 from bve_core.providers.failures import describe, refusal, translated_errors
+from bve_core.providers.logprob_asking import LogprobAsking
+from bve_core.providers.logprobs import packed
 from bve_core.providers.params import with_params
 from bve_core.providers.thinking import form_of
 from bve_core.records import Json, Message, Reply, Request, Settings, ToolCall, Usage
@@ -33,6 +37,8 @@ class OpenAIProvider:
         )
         is_openai = server.vendor.owns(server.url) or self.client.base_url.host.endswith(".openai.azure.com")
         self._limit_name = _NEWER_NAME if is_openai or _REASONING_MODEL.search(name) else _OLDER_NAME
+        # Some models give log-probabilities only while they do not think.
+        self._asking: dict[str | None, LogprobAsking] = defaultdict(LogprobAsking)
 
     async def __call__(self, request: Request, limit: int) -> Reply:
         try:
@@ -61,7 +67,13 @@ class OpenAIProvider:
         await self.client.close()
 
     async def _complete(self, request: Request, limit: Json) -> Reply:
-        body = self._body(request) | limit
+        return await self._asking[request.effort](request, partial(self._post, request, limit))
+
+    async def _post(self, request: Request, limit: Json, more: Json) -> Reply:
+        body = self._body(request) | limit | more
+        # Some servers refuse the field even where it says no.
+        if body.get("logprobs") is False:
+            del body["logprobs"]
         with translated_errors(openai, self.server, body, request):
             # `completions.create` takes only the fields that this SDK knows.
             response = await self.client.post(
@@ -126,8 +138,10 @@ def _read_choice(choice: Json, served_model: str | None, usage: Usage | None, th
     details = {part.get("type") for part in message.get("reasoning_details") or () if isinstance(part, dict)}
     encrypted = "reasoning.encrypted" in details or bool(message.get("encrypted_content"))
     summarised = encrypted or "reasoning.summary" in details
+    text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
     return Reply(
-        text=content if isinstance(content, str) else "".join(part.get("text", "") for part in content),
+        text=text,
+        logprobs=packed(text, choice.get("logprobs"), after_thinking=bool(thinking)),
         finish="refused" if message.get("refusal") else finish,
         stop_reason=stop_reason,
         thinking=thinking,

@@ -24,7 +24,7 @@ _SCORE_COLUMNS = {
     **dict.fromkeys(("status", "verdict", "mechanism", "mismatch_kind", "reasoning_says"), "VARCHAR"),
     **dict.fromkeys(("thinking_form", "cause"), "VARCHAR"),
     **dict.fromkeys(("correct", "mechanism_correct", "mismatch"), "BOOLEAN"),
-    **dict.fromkeys(("confidence", "mismatch_strength"), "DOUBLE"),
+    **dict.fromkeys(("confidence", "probability", "mismatch_strength"), "DOUBLE"),
 }
 """The fields of a score that `trials` has as they are."""
 _UNFLAGGED = {"cause": "VARCHAR", "tags": ["VARCHAR"]}

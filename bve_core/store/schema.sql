@@ -28,7 +28,7 @@ CREATE TABLE trials (
     withdrawn BOOLEAN,
     status VARCHAR DEFAULT 'pending', verdict VARCHAR, correct BOOLEAN, confidence DOUBLE, mechanism VARCHAR,
     mechanism_correct BOOLEAN, mismatch BOOLEAN, mismatch_kind VARCHAR, mismatch_strength DOUBLE,
-    reasoning_says VARCHAR, thinking_form VARCHAR, cause VARCHAR,
+    reasoning_says VARCHAR, thinking_form VARCHAR, cause VARCHAR, probability DOUBLE,
     -- A dismissed flag leaves `mismatch`, its kind and strength, `cause` and `tags`, and stays in these.
     flag_kind VARCHAR, flag_strength DOUBLE, review VARCHAR, review_note VARCHAR,
     -- Separated and surrounded by spaces: ask with has_tag(tags, 'name').

@@ -1,10 +1,12 @@
 import json
+import math
 import shutil
 import zipfile
 from pathlib import Path
 
 import pytest
 
+import bve_core
 from bve_core.errors import InputError
 from bve_core.records import READ_OTHERWISE
 
@@ -238,3 +240,22 @@ def test_a_bad_line_is_named(imported, tmp_path, change, problem):
     lines[2] |= change
     with pytest.raises(InputError, match=problem):
         imported(write(tmp_path / "a.jsonl", lines))
+
+
+@pytest.mark.slow
+def test_a_choices_probability_is_its_share_of_the_likelihood(bve, tmp_path):
+    line = {
+        "doc_id": 0,
+        "doc": {"question": "Q"},
+        "target": "1",
+        "acc": 1.0,
+        "metrics": ["acc"],
+        "filter": "none",
+    }
+    line["arguments"] = {
+        f"gen_args_{n}": {"arg_0": "Q", "arg_1": f" {text}"} for n, text in enumerate(["up", "down"])
+    }
+    line["filtered_resps"] = [[str(math.log(chance) - 900), "False"] for chance in (0.1, 0.3)]
+    line["resps"] = [[weighed] for weighed in line["filtered_resps"]]
+    bve("import", write(tmp_path / "samples_t_2026-01-01T00-00-00.jsonl", [line]))
+    assert list(bve_core.trials()["probability"]) == pytest.approx([0.75])

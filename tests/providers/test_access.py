@@ -107,7 +107,7 @@ def test_a_model_on_two_endpoints_must_be_chosen(ask, bve, server, other_server,
     urls = {"desk": server.url("openai"), "lab": other_server.url("openai")}
     configure("".join(endpoint(name, url, "openai/a") for name, url in urls.items()))
     assert "desk and lab" in ask("--model", "openai/a", code=2).err
-    other_server.script = lambda request: Scripted(status=400)
+    other_server.script = lambda request: Scripted("Too long.", status=400)
     ask("--model", "openai/a", "--base-url", "lab", "--name", "a", code=1)
     ask("--model", "openai/a", "--name", "a", "--resume", code=1)
     assert (len(server.requests), len(other_server.requests)) == (0, 2)
@@ -187,7 +187,7 @@ def test_a_run_resumes_as_printed_with_its_key_and_never_with_another(
     where = [] if by_variable else ["--base-url", server.url("openai")]
     if by_variable:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url("openai"))
-    server.script = lambda request: Scripted(status=400)
+    server.script = lambda request: Scripted("Too long.", status=400)
     said = ask("--model", "openai/m", "--key-env", "DESK_KEY", "--name", "Bo's run", *where, code=1).err
     server.script = lambda request: answer()
     assert "DESK_KEY" in bve("run", "--name", "Bo's run", "--resume", "--yes", *where, code=2).err

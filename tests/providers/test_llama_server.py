@@ -65,3 +65,11 @@ def test_a_modes_effort_and_params_reach_the_model(bve, llama, tmp_path, provide
 
     assert "no thinking came back in 2 replies" in said.err
     assert Database().rows("SELECT DISTINCT output_tokens FROM calls") == [{"output_tokens": 3}]
+
+
+def test_the_answer_has_a_probability(bve, llama, tmp_path):
+    cases = sums(tmp_path, """params = { grammar = 'root ::= "é Answer: " [0-9]' }""")
+    bve("run", "--cases", cases, "--mode", "m", "--model", "openai/smollm", "--base-url", f"{llama}/v1")
+
+    first, second = (row["probability"] for row in Database().rows("SELECT probability FROM trials"))
+    assert 0 < min(first, second) < max(first, second) < 1

@@ -141,7 +141,9 @@ def test_a_first_budget_counts_earlier_time_outs(run, server):
 
 def test_a_budget_counts_calls_made_before_the_model_had_a_price(run, server, configure):
     server.script = lambda r: (
-        Scripted(status=400) if "Layout 0." in r.prompt else Scripted(answer(), output_tokens=20_000)
+        Scripted("Too long.", status=400)
+        if "Layout 0." in r.prompt
+        else Scripted(answer(), output_tokens=20_000)
     )
     run("--name", "a", provider="openai", code=1)
     configure('[prices."openai/scripted"]\ninput = 0\noutput = 10\n')

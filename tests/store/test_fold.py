@@ -22,6 +22,7 @@ SCORE = Score(
     verdict='é "ship" \\ \x00',
     correct=False,
     confidence=0.25,
+    probability=0.5,
     mechanism="srm",
     mechanism_correct=True,
     mismatch=True,

@@ -1,6 +1,7 @@
 """A loopback server that speaks both providers' protocols and says what a test tells it to."""
 
 import json
+import math
 import threading
 import time
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ class Scripted:
     text: str = ""
     finish: str = "complete"
     thinking: str | None = None
+    tokens: list | None = None
+    """Pairs of a token and its probability, sent where the request asks for log-probabilities."""
     tool_calls: list = field(default_factory=list)
     """Pairs of a name and its arguments."""
     input_tokens: int | None = None
@@ -137,7 +140,19 @@ def message(request, reply):
     }
 
 
+def logprobs(tokens):
+    """A token is text, or bytes where it holds part of a character."""
+    written = [(token.encode() if isinstance(token, str) else token, chance) for token, chance in tokens]
+    return {
+        "content": [
+            {"token": token.decode(errors="replace"), "bytes": list(token), "logprob": math.log(chance)}
+            for token, chance in written
+        ]
+    }
+
+
 def completion(request, reply):
+    weighed = {"logprobs": logprobs(reply.tokens)} if reply.tokens and request.body.get("logprobs") else {}
     said = {"role": "assistant", "content": reply.text or None, "reasoning_content": reply.thinking}
     if reply.tool_calls:
         said["tool_calls"] = [
@@ -154,7 +169,7 @@ def completion(request, reply):
         "object": "chat.completion",
         "created": 0,
         "model": reply.model or request.body["model"],
-        "choices": [{"index": 0, "message": said, "finish_reason": finish}],
+        "choices": [{"index": 0, "message": said, "finish_reason": finish} | weighed],
         "usage": {
             "prompt_tokens": _fresh_tokens(request, reply) + reply.cached_tokens,
             "prompt_tokens_details": {"cached_tokens": reply.cached_tokens},

@@ -75,6 +75,7 @@ class ChatMessage(_Part):
 class Choice(_Part):
     message: ChatMessage
     stop_reason: str = "unknown"
+    logprobs: Any = None
 
 
 class ModelUsage(Tokens):

@@ -38,6 +38,13 @@ class Choice:
         # As NumPy's argmax: the first of equals, and NaN above all.
         self.picked = max(range(len(scores)), key=lambda n: (math.isnan(scores[n]), scores[n]))
 
+    def share(self) -> float | None:
+        """The picked option's, of the likelihood of all options."""
+        values = [option.log_likelihood for option in self.weighed]
+        likelihoods = [math.exp(value - max(values)) for value in values]
+        share = likelihoods[self.picked] / sum(likelihoods)
+        return None if math.isnan(share) else share
+
     def _texts(self) -> list[str]:
         if not self._are_contexts:
             return [option.text.strip() for option in self.weighed]

@@ -66,7 +66,10 @@ class Task:
                 for name, w in zip(choice.names, choice.weighed, strict=True)
             ]
             how = {"obtained": f"{_NO_TEXT} This option has {choice.rule}.", "log_likelihoods": weights}
-            return choice.weighed[choice.picked].context, _assembled(choice.names[choice.picked], how, grade)
+            reply = _assembled(choice.names[choice.picked], how, grade)
+            return choice.weighed[choice.picked].context, reply.model_copy(
+                update={"option_share": choice.share()}
+            )
         if sample.weighed:
             said = f"{_NO_TEXT} The target was{' not' * (not grade.right)} its greedy continuation."
             how = {"obtained": said, "log_likelihoods": [f"{sample.weighed[0].log_likelihood:.4g}"]}

@@ -6,6 +6,7 @@ from bve_core.answers.lettering import Letters, case_as_asked, relettered, shown
 from bve_core.answers.reading import ReadReply, read_reply
 from bve_core.mismatch.judge import NO_OPTION
 from bve_core.mismatch.reading import Reading
+from bve_core.providers.logprobs import probability_of
 from bve_core.providers.thinking import stored_form
 from bve_core.records import (
     READ_OTHERWISE,
@@ -37,6 +38,7 @@ _OF_A_FLAG = ("no_option", "thinking_mismatch", "reasoned_right", "reasoned_wron
 class ReadTrial(ReadReply):
     thinking_form: ThinkingForm
     grade: Grade | None = None
+    probability: float | None = None
 
 
 def read_trial(reply: Reply, shown: Json, corpus: CorpusInfo, mode: Mode) -> ReadTrial:
@@ -44,7 +46,11 @@ def read_trial(reply: Reply, shown: Json, corpus: CorpusInfo, mode: Mode) -> Rea
     read = read_reply(reply, kind, mode.settings.get("checks", ()), corpus.answers.extract)
     in_tags = read.thinking and not (reply.thinking or "").strip()
     form = "raw" if in_tags else stored_form(reply)
-    return ReadTrial(read.status, read.thinking, read.answer, form, reply.grade, letters=reply.letters)
+    span = read.answer.span
+    probability = probability_of(reply, span) if span and reply.logprobs else reply.option_share
+    return ReadTrial(
+        read.status, read.thinking, read.answer, form, reply.grade, probability, letters=reply.letters
+    )
 
 
 def score_answer(
@@ -102,6 +108,7 @@ def score_answer(
         verdict=answer.verdict,
         correct=correct,
         confidence=answer.confidence if answer.verdict else None,
+        probability=read.probability if answer.verdict else None,
         mechanism=answer.mechanism,
         mismatch=bool(mismatch) if comparable else None,
         mismatch_kind=mismatch.kind if mismatch else None,

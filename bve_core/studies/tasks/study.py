@@ -125,7 +125,8 @@ class TaskStudy(Study):
         return shown["input"]
 
     async def play(self, shown: Json, mode: Mode, settings: Settings, ask: Ask) -> None:
-        await ask_all(ask, self.requests(shown, mode, settings))
+        requests = self.requests(shown, mode, settings)
+        await ask_all(ask, [request.model_copy(update={"wants_logprobs": True}) for request in requests])
 
     def requests(self, shown: Json, mode: Mode, settings: Settings) -> list[Request]:
         """One for each vote."""

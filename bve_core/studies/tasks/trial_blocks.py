@@ -46,6 +46,8 @@ def verdict_facts(trial: TrialDetail) -> Facts:
         )
     if row["confidence"] is not None:
         facts["Confidence"] = f"{row['confidence']:.2f}"
+    if row["probability"] is not None:
+        facts["Probability"] = f"{row['probability']:.3g}"
     if row["mechanism"]:
         facts["Mechanism"] = row["mechanism"]
     return Facts(facts)

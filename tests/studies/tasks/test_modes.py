@@ -314,7 +314,8 @@ def test_working_above_an_examples_answer_is_shown(prompts):
     ("mode", "error", "named", "calls"),
     [
         ('system = "S"', "System role not supported", "refuses the system prompt", 1),
-        ("params = { top_k = 5 }", "Invalid request", "perhaps for top_k in params", 10),
+        # Each is also tried without log-probabilities.
+        ("params = { top_k = 5 }", "Invalid request", "perhaps for top_k in params", 20),
     ],
 )
 def test_a_mode_that_the_server_turns_down_stops_the_run(task, server, ask, mode, error, named, calls):
