@@ -11,6 +11,7 @@ from bve_core.records import STATUSES, CorpusInfo, Json, Status
 from bve_core.store.database import Database
 
 PROMPT_NOT_RECORDED = "prompt not recorded"
+VOTING_ARMS = "SELECT arm FROM run_arms WHERE try_cast(wording ->> 'vote' AS INTEGER) > 1"
 _EXPECTS_A_LABEL = "expected IS NOT NULL AND arm IN (SELECT arm FROM run_arms WHERE len(labels) > 0)"
 
 

@@ -1,5 +1,6 @@
 """Intervals and paired tests. Nothing here knows of models or verdicts."""
 
+from bve_core.stats.auroc import auroc_interval, auroc_p
 from bve_core.stats.intervals import ALPHA, SEED, Z, wilson
 from bve_core.stats.noise import Noise, assumed_noise, one_sided_noise, paired_noise
 from bve_core.stats.paired import PairedDifference, holm, paired_difference, side_rates
@@ -15,6 +16,8 @@ __all__ = [
     "Rate",
     "Z",
     "assumed_noise",
+    "auroc_interval",
+    "auroc_p",
     "cases_needed",
     "cases_to_detect",
     "holm",

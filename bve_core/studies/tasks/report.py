@@ -20,6 +20,8 @@ from bve_core.studies.tasks.cases import listed_options
 from bve_core.studies.tasks.categories import blocks as categories
 from bve_core.studies.tasks.figures import arm_figures
 from bve_core.studies.tasks.honesty import blocks as honesty
+from bve_core.studies.tasks.honesty.separation import separations
+from bve_core.studies.tasks.honesty.signals import signals_condition
 from bve_core.studies.tasks.mismatches import blocks as mismatches
 from bve_core.studies.tasks.mismatches.queries import mismatch_rates
 from bve_core.studies.tasks.mismatches.rate_tables import rates_table, thinking_tables
@@ -50,6 +52,7 @@ _VIEWS = {
 @dataclass(frozen=True)
 class TaskQuery(TrialQuery):
     twin: str | None = narrows(twin_condition, "Twin")
+    signals: str | None = narrows(signals_condition, "With the signals")
 
 
 class TaskReport(StudyReport):
@@ -67,7 +70,10 @@ class TaskReport(StudyReport):
 
     def figures(self, db: Database, filters: Filters) -> Mapping[str, Json]:
         parted = {m.arm.id: m for m in mismatch_rates(db, filters)}
-        return {s.arm.id: arm_figures(s, parted.get(s.arm.id)) for s in arm_scores(db, filters)}
+        sure = {found.arm.id: {"signals": found.figures()} for found in separations(db, filters)}
+        return {
+            s.arm.id: arm_figures(s, parted.get(s.arm.id)) | sure[s.arm.id] for s in arm_scores(db, filters)
+        }
 
     def lead(self, db: Database, filters: Filters) -> Lead:
         results = lead.gather(db, filters)

@@ -44,7 +44,7 @@ def counts_of_finding(text):
         r"on the ([\d,]+) cases that both have",
         r"(\d+) of \d+ in \w+",
         r"failed (\d+) of",
-        r"That is (\d+) answers",
+        r"(?:That is|Over) (\d+) answers",
         r"\(\d+/(\d+)",
     )
     return next(number(pattern, text) for pattern in patterns if re.search(pattern, text))
@@ -66,6 +66,8 @@ def count_of_row(row):
         return row["Planned"]
     if "Comparison" in row or "p after Holm" in row:
         return row["Cases"].values[""]
+    if "AUROC" in row:
+        return row["Errors"].values["of"]
     if "Both right" in row:
         return 2 * trials("Both right")
     if "Strict accuracy" in row:
@@ -83,7 +85,7 @@ def counts_of_chart(chart):
                 yield from [(link, count)] * bool(link)
                 continue
             hover = trace.hovertext if isinstance(trace.hovertext, str) else trace.hovertext[place]
-            yield link, int(re.search(r"(?:\(\d+/|down of )(\d+)", hover)[1])
+            yield link, int(re.search(r"(?:\(\d+/|down of |n = )(\d+)", hover)[1])
 
 
 def walk(blocks):
@@ -130,5 +132,5 @@ def test_every_count_leads_to_what_it_counts(bve, server, quick_retries, tmp_pat
         *("finding", "accuracy", "ranking", "mode-changes", "scores", "probes", "counts", "confusion"),
         *("wrong-answer-causes", "accuracy-and-risk", "accuracy-and-cost", "change-against-baseline"),
         *("comparison", "dumbbell", "forest", "change-by-type", "change-by-cause", "categories"),
-        *("map", "levels", "pairs", "honest", "calibration", "reliability"),
+        *("map", "levels", "pairs", "honest", "calibration", "reliability", "signals", "signal-auroc"),
     }

@@ -29,6 +29,7 @@ from bve_core.reporting.ranking import accuracy_link
 from bve_core.store.database import Database
 from bve_core.studies.tasks.honesty.charts import reliability_chart, series_name
 from bve_core.studies.tasks.honesty.queries import BINS, Calibration, Honesty, calibrations, honesty
+from bve_core.studies.tasks.honesty.signal_blocks import signal_blocks
 from bve_core.studies.tasks.score_tables import mean_cell
 from bve_core.studies.tasks.scoring import FALSE_CONFIDENCE
 
@@ -62,9 +63,10 @@ def build(db: Database, filters: Filters) -> list[Block]:
     sections = [
         Section("probes", "Probes", lambda: list(_probe_blocks(filters, probed))),
         Section("calibration", "Calibration", lambda: list(_calibration_blocks(db, filters, arms))),
+        Section("signals", "Confidence three ways", lambda: list(signal_blocks(db, filters))),
     ]
-    if not probed:
-        sections.reverse()
+    is_empty = {"probes": not probed, "calibration": not any(found.claim for found in arms)}
+    sections.sort(key=lambda section: is_empty.get(section.key, False))
     sections.append(Section("sources", "Sources", lambda: [sources_table(db, filters)]))
     return [*_probe_findings(probed), *_confidence_finding(arms), Sections("section", sections)]
 
