@@ -107,6 +107,7 @@ class WrittenCase(NamedTuple):
     """Another tool grades its answers, so it needs no usable expected answer."""
     named: tuple[tuple[str, str], ...] = ()
     """Columns that are no input, but that a template names, each with its cell."""
+    difficulty: str = ""
 
 
 class Procedure(ABC):

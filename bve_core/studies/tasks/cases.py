@@ -194,6 +194,7 @@ def _cases(rows: Sequence[_Row], info: CorpusInfo, may_be_broken: int) -> list[C
                 expected=next(iter(accepted), None),
                 category=categories.get(written.category),
                 probe=_PROBE_FLAGS[flag],
+                difficulty=written.difficulty.casefold() or None,
             )
         )
     return cases

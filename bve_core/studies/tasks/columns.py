@@ -14,6 +14,8 @@ _USUAL_NAMES = {
     "expected": (*EXPECTED, "label target class verdict", "answer decision"),
     "id": ("id case_id",),
     "category": ("category", "trap trap_type"),
+    # Only where the TOML file names it: it is part of a case's hash, and stored tables have such columns.
+    "difficulty": (),
     "probe": ("probe is_probe probe_flag",),
     "explanation": ("explanation", "rationale why"),
 }
@@ -23,7 +25,7 @@ _USUAL_NAMES = {
 class Columns:
     inputs: list[str]
     roles: dict[str, str]
-    """The column for each of expected, id, category, probe and explanation that the table has."""
+    """The column for each role in `_USUAL_NAMES` that the table has."""
     for_templates: bool = False
     """One of the inputs may be a hint that only its template should show."""
 

@@ -69,6 +69,7 @@ class ColumnNames(_Section):
     id: Name | None = None
     options: Name | None = None
     category: Name | None = None
+    difficulty: Name | None = None
     probe: Name | None = None
     explanation: Name | None = None
 
