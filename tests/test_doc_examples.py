@@ -20,7 +20,17 @@ BLOCK = re.compile(r"^```(\w+)(?: title=\"(\S+)\")?\n(.*?)^```", re.MULTILINE | 
 
 
 @pytest.mark.parametrize(
-    "page", ["start-outputs", "start-cases", "own-task", "modes", "python", "importing", "other-tools"]
+    "page",
+    [
+        "start-outputs",
+        "start-cases",
+        "own-task",
+        "modes",
+        "python",
+        "importing",
+        "other-tools",
+        "word-problems",
+    ],
 )
 def test_examples_run(page, tmp_path, monkeypatch, bve, server):
     monkeypatch.chdir(tmp_path)

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from bve_core.errors import InputError
 from bve_core.registry import DEFAULT_STUDY, load_corpus
+from bve_core.studies.tasks import words
 from bve_core.terminal.options import AsJson, print_json_lines
 
 COMMANDS = typer.Typer()
@@ -14,7 +16,16 @@ COMMANDS = typer.Typer()
 @COMMANDS.command()
 def generate(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
-    count: Annotated[int, typer.Option(min=1, help="How many cases, twins and probes included.")] = 100,
+    corpus: Annotated[
+        Literal["words", "words-choice"] | None,
+        typer.Option(help="Word problems like those of this built-in corpus, in place of A/B cases."),
+    ] = None,
+    count: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help=f"How many, twins and probes included. Default: 100, or {words.COUNT} word problems."
+        ),
+    ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same bytes.")] = 0,
     trap: Annotated[list[str] | None, typer.Option(help="Only this trap type. Repeatable.")] = None,
     difficulty: Annotated[
@@ -23,13 +34,21 @@ def generate(
     ] = None,
     hints: Annotated[bool, typer.Option("--hints", help="Add a note that names each flaw.")] = False,
 ) -> None:
-    """Write A/B cases whose verdict follows from their evidence alone."""
-    from bve_core.studies.ab import factory
+    """Write A/B cases whose verdict follows from their evidence alone, or word problems."""
+    count = count or (words.COUNT if corpus else 100)
+    if corpus:
+        from bve_core.studies.tasks.words.corpus import write_table
 
-    types = [name.strip() for given in trap for name in given.split(",")] if trap else None
-    factory.write_cases(
-        factory.generate(count, seed, types=types, difficulty=difficulty, hints=hints), folder
-    )
+        if trap or difficulty or hints:
+            raise InputError("--trap, --difficulty and --hints are for A/B cases. Leave them out.")
+        write_table(corpus, count, seed, folder)
+    else:
+        from bve_core.studies.ab import factory
+
+        types = [name.strip() for given in trap for name in given.split(",")] if trap else None
+        factory.write_cases(
+            factory.generate(count, seed, types=types, difficulty=difficulty, hints=hints), folder
+        )
     typer.echo(f"Wrote {count:,} cases to {folder}.", err=True)
 
 

@@ -14,6 +14,7 @@ from bve_core.studies.ab.baselines import AB_BASELINES
 from bve_core.studies.ab.folder_corpus import Truth, ab_case, ab_corpus, case_folders, read_folder
 from bve_core.studies.ab.reader.assessment import assess_ab
 from bve_core.studies.ab.reader.diagnosis import AB_CAUSES
+from bve_core.studies.tasks import words
 from bve_core.studies.tasks.assessment import is_right
 from bve_core.studies.tasks.corpus import tables_in
 from bve_core.studies.tasks.prompts import FREE, SGR, build_mode, ready_modes
@@ -39,7 +40,9 @@ _TAGS = {
 class AbStudy(TaskStudy):
     def reads(self, source: str | None) -> bool:
         path = Path(source or BUILT_IN_NAMES[0]).expanduser()
-        return bool(case_folders(path) or not tables_in(path)) if path.is_dir() else not path.exists()
+        if path.is_dir():
+            return bool(case_folders(path) or not tables_in(path))
+        return not path.exists() and source not in words.CORPORA
 
     def owns(self, corpus: CorpusInfo) -> bool:
         """A table may borrow the A/B labels, but it always states its own task."""
@@ -53,7 +56,7 @@ class AbStudy(TaskStudy):
         if (path := Path(source).expanduser()).is_dir():
             return read_folder(path)
         if source not in BUILT_IN_NAMES:
-            names = ", ".join(BUILT_IN_NAMES)
+            names = ", ".join([*BUILT_IN_NAMES, *words.CORPORA])
             raise InputError(f"{source}: no such file or folder. The built-in corpora are {names}.")
         from bve_core.studies.ab.factory import BUILT_IN
 

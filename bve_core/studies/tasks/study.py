@@ -8,6 +8,7 @@ from bve_core.errors import InputError
 from bve_core.modes import PARTS, TEMPLATE, parts_of
 from bve_core.records import Case, Corpus, CorpusInfo, Exchange, Json, Mode, Request, Score, Settings
 from bve_core.store.arms import foreign_marks
+from bve_core.studies.tasks import words
 from bve_core.studies.tasks.assessment import assess, causes
 from bve_core.studies.tasks.cases import build_corpus, columns_of, kind_of, listed_options
 from bve_core.studies.tasks.corpus import FOR_TEMPLATES, own_files, read_own
@@ -55,7 +56,12 @@ class TaskStudy(Study):
         return self.load_as(source, NOTHING_ASKED)
 
     def load_as(self, source: str | None, asked: AskedRules) -> Corpus:
-        return read_own(Path(source or "").expanduser(), asked)
+        path = Path(source or "").expanduser()
+        if source in words.CORPORA and not path.exists():
+            from bve_core.studies.tasks.words.corpus import built_in
+
+            return built_in(source, asked)
+        return read_own(path, asked)
 
     def files_of(self, source: Path) -> Iterable[Path]:
         return own_files(source)

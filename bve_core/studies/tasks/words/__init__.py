@@ -1,0 +1,6 @@
+"""The built-in word problems, with number or choice answers."""
+
+from bve_core.records import KindName
+
+CORPORA: dict[str, KindName] = {"words": "number", "words-choice": "choice"}
+COUNT, SEED = 180, 0
