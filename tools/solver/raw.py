@@ -1,4 +1,4 @@
-"""A table of raw counts, decided by the rules that its contract states."""
+"""A table of raw counts, checked for soundness before its figures are read."""
 
 import csv
 import io
@@ -16,32 +16,43 @@ _ARMS = ("control", "test")
 
 
 def findings(contract: Json, data_csv: str) -> Iterator[Finding]:
-    """In the order of the contract's rules, so the first decides."""
+    """Reasons for distrust come first, and the first finding decides."""
     primary, [guardrail] = contract["primary_metric"], contract["guardrails"]
     threshold = contract["decision_framework"]["practical_threshold_relative"]
     rows = [_read(cells, contract) for cells in csv.DictReader(io.StringIO(data_csv))]
     names = sorted({row["segment"] for row in rows})
     for name in names:
-        if (p := _split_p([row for row in rows if row["segment"] == name])) < SRM_P:
-            yield Finding("srm", f"The users of {name} miss their planned split (p = {p:.1g}).")
+        yield from _flaws(name, [row for row in rows if row["segment"] == name], primary, guardrail)
 
-    rows = [row for row in rows if _imbalance(row, primary["name"]) <= contract["stats"]["broken_row_ratio"]]
-    parts = [_gain((row for row in rows if row["segment"] == name), primary) for name in names]
+    lasting = [row for row in rows if row["day"] >= FIRST_LATE_DAY]
+    parts = [_gain((row for row in lasting if row["segment"] == name), primary) for name in names]
     if any(part.low > 0 for part in parts) and any(part.high < 0 for part in parts):
         yield Finding("segment_conflict", f"The segments gain {' and '.join(map(str, parts))}.")
 
-    side, limit = _gain(rows, guardrail), guardrail["max_drop_relative"]
+    side, limit = _gain(lasting, guardrail), guardrail["max_drop_relative"]
     if side.high < -limit:
         yield Finding("guardrail_breach", f"The guardrail gains {side}, past its {limit:.0%} limit.", NO_SHIP)
 
-    whole, late = _gain(rows, primary), _gain((row for row in rows if row["day"] >= FIRST_LATE_DAY), primary)
+    whole, late = _gain(rows, primary), _gain(lasting, primary)
     reason = f"The gain is {whole}, and {late} in the second week, against a threshold of {threshold:.0%}."
-    if whole.high < threshold:
-        yield Finding("significant_loss" if whole.high < 0 else "practically_small", reason, NO_SHIP)
-    elif late.high < threshold:
-        yield Finding("novelty_effect", reason, NO_SHIP)
-    elif min(whole.low, late.low) < threshold or side.low < -limit < side.high:
+    if late.high < threshold:
+        yield Finding("practically_small" if whole.high < threshold else "novelty_effect", reason, NO_SHIP)
+    elif late.low < threshold or side.low < -limit < side.high:
         yield Finding("underpowered", f"{reason} The guardrail gains {side}.")
+
+
+def _flaws(name: str, rows: list[Json], primary: Json, guardrail: Json) -> Iterator[Finding]:
+    weeks = ([row for row in rows if (row["day"] >= FIRST_LATE_DAY) == late] for late in (False, True))
+    if (p := min(map(_split_p, weeks))) < SRM_P:
+        yield Finding("srm", f"The users of {name} miss their planned split in a week (p = {p:.1g}).")
+    for arm in _ARMS:
+        cells = [[row[f"{key}_{arm}"] for key in ("n", primary["name"], guardrail["name"])] for row in rows]
+        if len(set(map(tuple, cells))) < len(cells):
+            yield Finding("logging_bug", f"The {arm} arm of {name} repeats another day's figures.")
+        if all(total % count == 0 for _, count, total in cells):
+            yield Finding(
+                "missing_data", f"In the {arm} arm of {name}, the guardrail is a multiple of the primary."
+            )
 
 
 def _read(cells: dict[str, str], contract: Json) -> Json:
@@ -54,11 +65,6 @@ def _read(cells: dict[str, str], contract: Json) -> Json:
 def _split_p(rows: list[Json]) -> float:
     excess = sum(row["n_test"] - row["n"] * row["share"] for row in rows)
     return two_sided_p(excess / math.sqrt(sum(row["n"] * row["share"] * (1 - row["share"]) for row in rows)))
-
-
-def _imbalance(row: Json, metric: str) -> float:
-    rates = [row[f"{metric}_{arm}"] / row[f"n_{arm}"] for arm in _ARMS]
-    return float(max(rates) / min(rates))
 
 
 def _gain(rows: Iterable[Json], metric: Json) -> Gain:

@@ -28,10 +28,6 @@ class DayRow:
     def mean(self, metric: str, arm: int) -> float:
         return self.totals[metric][arm] / self.users[arm]
 
-    def is_broken(self, metric: str, ratio: float) -> bool:
-        low, high = sorted((self.mean(metric, 0), self.mean(metric, 1)))
-        return high > ratio * low
-
 
 Weigh = Callable[[DayRow, str, float | None], float]
 

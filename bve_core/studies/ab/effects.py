@@ -51,7 +51,6 @@ class Guardrail(Metric):
 
 class _Stats(BaseModel):
     alpha: float = Field(default=0.05, gt=0, lt=1)
-    broken_row_ratio: float = Field(default=math.inf, gt=1)
 
 
 class _Framework(BaseModel):
@@ -144,12 +143,11 @@ def _from_days(contract: Contract, rows: list[daily.DayRow]) -> list[Effect]:
     spreads = {primary: None} | {g.name: g.sd_over_mean for g in contract.guardrails if g.sd_over_mean}
     effects = []
     try:
-        sound = [row for row in rows if not row.is_broken(primary, contract.stats.broken_row_ratio)]
-        for metric in (name for name in spreads if name in rows[0].totals):
-            parts = [(OVERALL, OVERALL, POOLED, daily.pooled(rows)), (OVERALL, OVERALL, WEIGHTED, sound)]
+        for metric in (name for name in spreads if name == primary or name in rows[0].totals):
+            parts = [(OVERALL, OVERALL, POOLED, daily.pooled(rows)), (OVERALL, OVERALL, WEIGHTED, rows)]
+            parts.append((OVERALL, f"last {daily.LATE_DAYS} days", WEIGHTED, daily.late(rows)))
             if metric == primary:
-                parts.append((OVERALL, f"last {daily.LATE_DAYS} days", WEIGHTED, daily.late(sound)))
-                parts += [(name, OVERALL, WEIGHTED, own) for name, own in daily.by_segment(sound).items()]
+                parts += [(name, OVERALL, WEIGHTED, own) for name, own in daily.by_segment(rows).items()]
             for segment, period, method, own in parts:
                 found = daily.change(own, metric, spreads[metric])
                 effects.append(Effect(metric, segment, period, method, *_tested(found.value, found.se), True))

@@ -70,8 +70,8 @@ def effects_chart(shown: Json, name: str = "effects") -> Chart:
     if any(effect.computed and effect.variant == WEIGHTED for effect in effects):
         notes.append(
             "The table holds only counts and sums; these effects and 95% intervals are computed from them. "
-            "Pooled adds up the columns. Weighted compares the arms within each row, weights the rows by "
-            "their users and leaves out broken ones."
+            "Pooled adds up the columns. Weighted compares the arms within each row and weights the rows by "
+            "their users."
         )
     elif any(effect.computed for effect in effects):
         notes.append(

@@ -15,7 +15,6 @@ CONTRACT = {
     "primary_metric": {"name": "buyers", "kind": "count of users"},
     "guardrails": [{"name": "refunds", "direction": "down", "max_drop_relative": 0.03, "sd_over_mean": 2}],
     "population": {"planned_split": [{"segment": "new", "test_percent_by_day": [20, 80, 50]}]},
-    "stats": {"broken_row_ratio": 1.5},
 }
 TABLE = """day,segment,n_control,n_test,buyers_control,buyers_test,refunds_control,refunds_test
 1,new,8000,2000,800,180,8000,2000
@@ -28,9 +27,9 @@ def shown(table=TABLE):
     return {"contract": CONTRACT, "table": table}
 
 
-def test_the_headline_is_pooled_and_the_weighted_effect_leaves_out_a_broken_row():
-    _, effects = read_case(shown())
-    assert overall(effects, "buyers").change == pytest.approx(3340 / 1800 - 1)
+def test_the_headline_is_pooled_and_the_weighted_effect_compares_within_rows():
+    _, effects = read_case(shown(TABLE.partition("3,new")[0]))
+    assert overall(effects, "buyers").change == pytest.approx(2340 / 1400 - 1)
     buyers, refunds = (
         next(e for e in effects if (e.metric, e.variant) == (name, "weighted"))
         for name in ("buyers", "refunds")

@@ -63,7 +63,12 @@ def _daily_tests(case: Case) -> Iterator[tuple[float, str]]:
         splits = _SPLITS.validate_python(_inside(case.shown["contract"], "population", "planned_split"))
     except ValidationError:
         return
-    for segment, found in daily.allocations(daily.read_days(case.shown["table"]), splits).items():
+    rows = daily.read_days(case.shown["table"])
+    # Misses in opposite directions cancel over all days.
+    lasting = daily.allocations(rows and daily.late(rows), splits)
+    for segment, found in daily.allocations(rows, splits).items():
+        if segment in lasting and abs(lasting[segment].z) > abs(found.z):
+            segment, found = f"{segment}, last {daily.LATE_DAYS} days", lasting[segment]
         yield float(chdtrc(1, found.z**2)), f"{segment}: {found}"
 
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import re
 from collections import Counter
 
 import pytest
@@ -23,13 +24,6 @@ def rows_of(case):
         {name: cell if name == "segment" else int(cell) for name, cell in row.items()}
         for row in csv.DictReader(case.data_csv.splitlines())
     ]
-
-
-def added(rows, key):
-    groups = {}
-    for row in rows:
-        groups.setdefault(key(row), Counter()).update({k: v for k, v in row.items() if k != "segment"})
-    return list(groups.values())
 
 
 def ratio(row, name):
@@ -55,33 +49,23 @@ def verdict_of(case, rows, late):
     bounded = [
         (gain(rows, primary), threshold),
         (gain(late, primary), threshold),
-        (gain(rows, guardrail), -guardrail["max_drop_relative"]),
+        (gain(late, guardrail), -guardrail["max_drop_relative"]),
     ]
     if any(high < bound for (_, high), bound in bounded):
         return "no_ship"
     return "ship" if all(low > bound for (low, _), bound in bounded) else "investigate"
 
 
-def pooled_verdict(case):
-    totals = added(rows_of(case), lambda row: 0)
-    return verdict_of(case, totals, totals)
+def test_verdicts_are_balanced(cases):
+    verdicts = Counter(case.truth["expected_decision"] for case in cases)
+    assert verdicts == {"ship": 20, "no_ship": 20, "investigate": 20}
 
 
-def test_verdicts_are_balanced_and_a_pooled_test_is_near_chance(cases):
-    verdicts = [case.truth["expected_decision"] for case in cases]
-    assert Counter(verdicts) == {"ship": 20, "no_ship": 20, "investigate": 20}
-    assert sum(pooled_verdict(case) == verdict for case, verdict in zip(cases, verdicts, strict=True)) < 27
-
-
-def test_another_sound_method_gives_the_same_verdicts(cases):
-    for case in (case for case in cases if case.truth["key_reasons"] != ["srm"]):
-        primary = case.contract["primary_metric"]
-        rows = [row for row in rows_of(case) if 1 / 1.5 < ratio(row, primary["name"]) < 1.5]
-        names = {row["segment"] for row in rows}
-        parts = [gain([row for row in rows if row["segment"] == name], primary) for name in names]
-        conflict = max(low for low, _ in parts) > 0 > min(high for _, high in parts)
-        given = "investigate" if conflict else verdict_of(case, rows, [row for row in rows if row["day"] > 7])
-        assert given == case.truth["expected_decision"], case.id
+def test_another_sound_method_agrees_and_reads_a_flawed_table_as_a_win(cases):
+    for case in cases:
+        rows, expected = rows_of(case), case.truth["expected_decision"]
+        given = verdict_of(case, rows, [row for row in rows if row["day"] > 7])
+        assert given == ("ship" if expected == "investigate" else expected), case.id
 
 
 def test_twins_share_their_contract_and_differ_in_verdict(cases):
@@ -98,20 +82,15 @@ def test_a_case_is_short_and_holds_only_whole_numbers(cases):
         assert len(json.dumps(case.contract)) + len(case.data_csv) < 3_400
 
 
-def test_the_explanation_quotes_the_pooled_figure_and_each_broken_row(cases):
-    with_broken_rows = set()
-    for case in cases:
-        name, rows = case.contract["primary_metric"]["name"], rows_of(case)
-        [total] = added(rows, lambda row: 0)
-        assert f"totals give {ratio(total, name) - 1:+.2%} for {name}" in case.truth["explanation"]
-        for row in rows:
-            apart = max(ratio(row, name), 1 / ratio(row, name))
-            assert not 1.3 < apart < 1.75
-            assert (f"Day {row['day']} of {row['segment']} is broken" in case.truth["explanation"]) == (
-                apart > 1.5
-            )
-            with_broken_rows |= {case.truth["expected_decision"]} if apart > 1.5 else set()
-    assert len(with_broken_rows) == 3
+def test_the_explanation_quotes_a_formula_that_the_table_bears_out(cases):
+    filled = [case for case in cases if case.truth["key_reasons"] == ["missing_data"]]
+    assert filled
+    for case in filled:
+        pattern = r"rows of (\w+), (\w+) is exactly (\d+) times (\w+)"
+        segment, side, factor, primary = re.search(pattern, case.truth["explanation"]).groups()
+        assert {row[side] / row[primary] for row in rows_of(case) if row["segment"] == segment} == {
+            int(factor)
+        }
 
 
 @pytest.mark.parametrize("count", [1, 2, 7])
@@ -126,5 +105,5 @@ def test_types_and_hints_can_be_chosen():
     assert {case.truth["trap"] for case in plain} == {"srm"}
     assert [case.data_csv for case in plain] == [case.data_csv for case in hinted]
     assert all("A reviewer suspects" in case.contract["notes"] for case in hinted)
-    with pytest.raises(InputError, match="'twyman'; choose from simpson_paradox, srm"):
+    with pytest.raises(InputError, match="'twyman'; choose from guardrail_breach, logging_bug"):
         generate(2, 1, types=["twyman"], difficulty="raw")

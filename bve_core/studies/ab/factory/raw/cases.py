@@ -1,7 +1,6 @@
 """Draws one raw trap with its twin, again and again until each has one plain answer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -9,14 +8,13 @@ from bve_core.studies.ab.daily import COUNT_OF_USERS, write_days
 from bve_core.studies.ab.factory.cases import MAX_DRAWS, GeneratedCase, hint
 from bve_core.studies.ab.factory.domains import DOMAINS, Domain
 from bve_core.studies.ab.factory.raw.design import DAYS, Design, draw_design
-from bve_core.studies.ab.factory.raw.ruling import BROKEN_RATIO, DEFINITIONS, OUTCOMES, RULES, Workings
+from bve_core.studies.ab.factory.raw.ruling import DEFINITIONS, OUTCOMES, Workings
 from bve_core.studies.ab.factory.raw.sampling import draw_rows
 from bve_core.studies.ab.factory.raw.stories import Recipe
 from bve_core.studies.ab.factory.traps import TRAPS_BY_NAME
 from bve_core.studies.ab.factory.wording import draw_notes, draw_title
 
 RAW = "raw"
-_SHARE_WITH_BROKEN_ROWS = 0.3
 _DRAWS_OF_A_DESIGN = 6
 
 
@@ -47,18 +45,13 @@ def draw_raw_cases(recipe: Recipe, rng: Random, case_ids: Sequence[str], hints: 
 
 
 def _accepted(recipe: Recipe, rng: Random, domain: Domain) -> list[Workings]:
-    stories = [recipe.trap, recipe.twin]
-    # Broken rows turn up in every type, so that finding one settles nothing.
-    if not recipe.trap.broken and rng.random() < _SHARE_WITH_BROKEN_ROWS:
-        direction = rng.choice((-1, 1))
-        stories = [replace(story, broken=direction) for story in stories]
     for _ in range(MAX_DRAWS):
         design = draw_design(rng, domain)
         pair: list[Workings] = []
-        for story in stories:
+        for story in (recipe.trap, recipe.twin):
             drawn = (Workings(design, draw_rows(rng, design, story)) for _ in range(_DRAWS_OF_A_DESIGN))
             found = next((workings for workings in drawn if workings.is_plainly(story.mechanism)), None)
-            if not (found and found.is_confounded() and (pair or recipe.is_hidden(found))):
+            if not found:
                 break
             pair.append(found)
         else:
@@ -81,10 +74,8 @@ def _terms(design: Design) -> dict[str, Any]:
                 "sd_over_mean": side.sd_over_mean,
             }
         ],
-        "stats": {"broken_row_ratio": BROKEN_RATIO},
         "decision_framework": {
             "practical_threshold_relative": design.threshold,
             "definitions": list(DEFINITIONS),
-            "first_rule_that_applies": list(RULES),
         },
     }

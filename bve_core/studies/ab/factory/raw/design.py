@@ -7,7 +7,7 @@ from random import Random
 from bve_core.studies.ab.daily import Split
 from bve_core.studies.ab.factory.domains import Domain
 
-DAYS = 14
+WEEK, DAYS = 7, 14
 _BOUNDS = (0.03, 0.04, 0.05)
 
 
@@ -33,7 +33,7 @@ class Design:
     larger: str
     smaller: str
     surge: tuple[int, ...]
-    """Days on which both arms are busier and convert more, which is harmless."""
+    """Days on which both arms of the smaller segment are far busier: a harmless oddity."""
 
 
 def draw_design(rng: Random, domain: Domain) -> Design:
@@ -41,32 +41,33 @@ def draw_design(rng: Random, domain: Domain) -> Design:
     names = rng.choice(domain.segments)
     larger, smaller = rng.sample(names, 2)
     threshold, limit = rng.choice(_BOUNDS), rng.choice(_BOUNDS)
-    ramps = {name: _ramp(rng) for name in names}
-    splits = tuple(Split(segment=name, test_percent_by_day=ramp) for name, ramp in ramps.items())
+    plans = {name: _plan(rng) for name in names}
+    splits = tuple(Split(segment=name, test_percent_by_day=plan) for name, plan in plans.items())
     start = rng.randint(1, DAYS - 1)
-    surge = (start, start + 1) if rng.random() < 0.5 else ()
-    weekend, growth, drift = rng.randrange(7), rng.uniform(0, 0.07), rng.uniform(-0.02, 0.02)
+    surge = (start, start + 1)
+    weekend = rng.randrange(WEEK)
+    weekly = [(rng.uniform(0.85, 1.15), rng.uniform(0.88, 1.12)) for _ in range(WEEK)]
     sizes = {larger: 1.0, smaller: rng.uniform(0.4, 0.7)}
     rates = _apart(rng, names, domain.counted.typical, rng.uniform(1.4, 2.2))
     side_means = _apart(rng, names, domain.summed.typical, rng.uniform(1.6, 2.8))
     shapes = []
     for day in range(1, DAYS + 1):
-        busy = (1.15 if (day - weekend) % 7 < 2 else 1) * (1.35 if day in surge else 1)
-        level = busy * (1 + drift * (day - DAYS / 2))
+        traffic, level = weekly[day % WEEK]
         for name in names:
-            users = sizes[name] * busy * (1 + growth) ** day * rng.uniform(0.9, 1.1)
-            rate, side_mean = (level * base[name] * rng.uniform(0.93, 1.07) for base in (rates, side_means))
-            shapes.append(Cell(day, name, users, ramps[name][day - 1] / 100, rate, side_mean))
+            surges = day in surge and name == smaller
+            busy = (1.15 if (day - weekend) % WEEK < 2 else 1) * (2.2 if surges else 1)
+            users = sizes[name] * busy * traffic * rng.uniform(0.98, 1.02)
+            rate, side_mean = (level * base[name] * (1.3 if surges else 1) for base in (rates, side_means))
+            shapes.append(Cell(day, name, users, plans[name][day - 1] / 100, rate, side_mean))
     scale = (_error_of_gain(shapes) * rng.uniform(6.5, 8) / threshold) ** 2
     cells = tuple(replace(cell, users=cell.users * scale) for cell in shapes)
     return Design(domain, threshold, limit, splits, cells, larger, smaller, surge)
 
 
-def _ramp(rng: Random) -> list[int]:
-    """The test arm's percentage of each day's users, which rises unsteadily."""
-    first, rise = rng.uniform(20, 55), rng.uniform(15, 35)
-    wanted = (first + rise * day / DAYS + rng.uniform(-12, 12) for day in range(DAYS))
-    return [min(80, max(20, 5 * round(percent / 5))) for percent in wanted]
+def _plan(rng: Random) -> list[int]:
+    """The test arm's percentage of each day's users, the same in both weeks."""
+    middle = rng.randrange(35, 70, 5)
+    return [middle + rng.randrange(-15, 20, 5) for _ in range(WEEK)] * (DAYS // WEEK)
 
 
 def _apart(rng: Random, names: tuple[str, str], typical: float, factor: float) -> dict[str, float]:

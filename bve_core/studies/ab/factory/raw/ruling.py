@@ -1,4 +1,4 @@
-"""The rules that a raw contract states, and what they make of a table."""
+"""What a raw contract defines, and what the verdicts' meanings then make of a table."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,42 +7,32 @@ from bve_core.stats import Z
 from bve_core.studies.ab import daily
 from bve_core.studies.ab.daily import Change, DayRow
 from bve_core.studies.ab.factory.domains import Metric
-from bve_core.studies.ab.factory.raw.design import Design
+from bve_core.studies.ab.factory.raw.design import WEEK, Design
 from bve_core.studies.ab.vocabulary import INVESTIGATE, NO_SHIP, SHIP
 
-BROKEN_RATIO = 1.5
+SKEWED, REPEATED, FILLED_IN = "srm", "logging_bug", "missing_data"
 DEFINITIONS = (
-    "Each user is in one row, and n counts them. The guardrail is a sum over users, with sd_over_mean for "
-    "one user. Both metrics are judged per user.",
-    "A row where one arm's primary rate is over broken_row_ratio times the other's was logged wrongly: "
-    "leave it out, and trust the rest.",
-    "An effect is the relative change if all the users concerned got test instead of control. The gain is "
-    "the primary's effect in its better direction. Intervals are 95%, over all days and both segments "
-    "unless stated.",
-)
-RULES = (
-    "investigate (srm): a segment's users, summed over all days, miss the planned split at p < 0.001",
-    "investigate (segment_conflict): the gain's interval is above zero in one segment and below zero in "
-    "the other",
-    "no_ship (guardrail_breach): the interval of the guardrail's effect is wholly worse than its limit",
-    "no_ship: the gain's whole interval is below zero (significant_loss) or the threshold "
-    "(practically_small), or its interval for days 8-14 is below the threshold (novelty_effect)",
-    "investigate (underpowered): the gain's interval for all days or for days 8-14 holds the threshold, or "
-    "the guardrail's holds its limit",
-    "ship (none)",
+    "Each user is in one row, assigned at random by that day's planned split, and n counts them. The "
+    "guardrail is a measured sum over users, with sd_over_mean for one user. Both metrics are judged "
+    "per user.",
+    "The launch would be permanent and for both segments. Days 8-14 stand for what lasts, in every metric. "
+    "Intervals are 95%. Traffic and baselines vary by day, as they do all year.",
 )
 OUTCOMES = {
-    "srm": (INVESTIGATE, "One segment misses its planned split, since p < 0.001 means |z| > 3.3."),
-    "segment_conflict": (INVESTIGATE, "One segment significantly gains and the other significantly loses."),
-    "guardrail_breach": (NO_SHIP, "The guardrail's whole interval is past its limit."),
-    "significant_loss": (NO_SHIP, "The primary is significantly worse."),
+    SKEWED: (INVESTIGATE, "One segment misses its planned split in each week, in opposite directions."),
+    REPEATED: (INVESTIGATE, "One segment's test arm in days 8-14 is a copy, so what lasts was not measured."),
+    FILLED_IN: (
+        INVESTIGATE,
+        "One segment's guardrail was filled in by formula in the test arm, not measured.",
+    ),
+    "guardrail_breach": (NO_SHIP, "In days 8-14, the guardrail's whole interval is past its limit."),
     "practically_small": (NO_SHIP, "The gain's whole interval is below the threshold."),
     "novelty_effect": (NO_SHIP, "The gain does not last: in days 8-14 its interval is below the threshold."),
-    "underpowered": (INVESTIGATE, "The interval of days 8-14 holds the threshold, and nothing rules it out."),
-    "none": (SHIP, "The gain clears the threshold, also in days 8-14, and no other rule applies."),
+    "none": (SHIP, "The data are sound, the gain clears the threshold and lasts, and the guardrail holds."),
 }
-# Far to either side of the contract's cut-offs, which are 1.96, 3.29 and 1.5.
-_INTERVAL_Z, _SPLIT_Z, _BROKEN_RATIOS = (1.0, 3.0), (2.0, 4.6), (1.3, 1.75)
+# Far to either side of the usual cut-offs, which are 1.96 and 3.29.
+_INTERVAL_Z, _SPLIT_Z = (1.0, 3.0), (2.0, 4.6)
+_ODD_ROW_Z = 2.8
 
 
 def _mantel_haenszel(row: DayRow, metric: str, sd_over_mean: float | None) -> float:
@@ -59,7 +49,6 @@ def _inverse_variance(row: DayRow, metric: str, sd_over_mean: float | None) -> f
 class Workings:
     design: Design
     rows: Sequence[DayRow]
-    broken_ratio: float = BROKEN_RATIO
     weigh: daily.Weigh = daily.by_users
 
     @property
@@ -70,10 +59,6 @@ class Workings:
     def side(self) -> Metric:
         return self.design.domain.summed
 
-    @property
-    def sound(self) -> list[DayRow]:
-        return [row for row in self.rows if not row.is_broken(self.primary.name, self.broken_ratio)]
-
     def change(self, rows: Sequence[DayRow], metric: Metric) -> Change:
         return daily.change(rows, metric.name, metric.sd_over_mean, self.weigh)
 
@@ -82,68 +67,79 @@ class Workings:
         change = self.change(rows, metric)
         return (metric.sign * change.value - line) / change.se
 
-    def mechanism(self, z: float = Z, split_z: float = 3.29) -> str:
-        rows, threshold = self.sound, self.design.threshold
-        whole, late = (self.lead(part, self.primary, threshold) for part in (rows, daily.late(rows)))
-        segments = [self.lead(own, self.primary, 0) for own in daily.by_segment(rows).values()]
-        safety = self.lead(rows, self.side, -self.design.limit)
+    def flaws(self, split_z: float = 3.29) -> Iterator[tuple[str, str]]:
+        """Each reason to distrust the table, with its evidence."""
+        for name, own in daily.by_segment(self.rows).items():
+            first, second = own[:WEEK], own[WEEK:]
+            weeks = [daily.allocations(week, self.design.splits)[name] for week in (first, second)]
+            if any(abs(week.z) > split_z for week in weeks):
+                yield SKEWED, f"{name} has {weeks[0]} in days 1-7, and {weeks[1]} in days 8-14."
+            arms = [(row.users[1], *(totals[1] for totals in row.totals.values())) for row in own]
+            if arms[:WEEK] == arms[WEEK:]:
+                yield REPEATED, f"In {name}, days 1 and 8 both read {arms[0]} in test, and so on to 7 and 14."
+            multiples = {side / primary for _, primary, side in arms}
+            if len(multiples) == 1:
+                formula = (
+                    f"{self.side.name}_test is exactly {multiples.pop():g} times {self.primary.name}_test"
+                )
+                yield FILLED_IN, f"In all {len(own)} rows of {name}, {formula}; control shows no such tie."
+
+    def reading(self, z: float = Z) -> str | None:
+        """What the figures say if they are trusted. None where they leave the verdict open."""
+        parts = (self.rows, daily.late(self.rows))
+        whole, late = (self.lead(part, self.primary, self.design.threshold) for part in parts)
+        safety, late_safety = (self.lead(part, self.side, -self.design.limit) for part in parts)
         applies = {
-            "srm": any(abs(a.z) > split_z for a in daily.allocations(self.rows, self.design.splits).values()),
-            "segment_conflict": min(segments) < -z and max(segments) > z,
-            "guardrail_breach": safety < -z,
-            "significant_loss": self.lead(rows, self.primary, 0) < -z,
-            "practically_small": whole < -z,
-            "novelty_effect": late < -z,
-            "underpowered": min(whole, late, safety) < z,
+            "guardrail_breach": late_safety < -z and late > z,
+            "practically_small": max(whole, late) < -z and late_safety > z,
+            "novelty_effect": late < -z and late_safety > z,
+            "none": min(whole, late, safety, late_safety) > z,
         }
-        return next((name for name, holds in applies.items() if holds), "none")
+        return next((name for name, holds in applies.items() if holds), None)
+
+    def mechanism(self) -> str:
+        return next((name for name, _ in self.flaws()), self.reading() or "underpowered")
 
     def is_plainly(self, mechanism: str) -> bool:
-        """Neither another cut-off nor other sound weights would change the answer."""
+        """No other cut-off or sound weights would change the answer, and chance has left no false alarm."""
+        flaws = [mechanism] if OUTCOMES[mechanism][0] == INVESTIGATE else []
+        reading = "none" if flaws else mechanism
         others = [replace(self, weigh=weigh) for weigh in (_mantel_haenszel, _inverse_variance)]
         return (
-            all(replace(self, broken_ratio=ratio).sound == self.sound for ratio in _BROKEN_RATIOS)
-            and all(self.mechanism(*cuts) == mechanism for cuts in zip(_INTERVAL_Z, _SPLIT_Z, strict=True))
-            and all(other.mechanism(z) == mechanism for other in others for z in (Z - 0.5, Z + 0.5))
+            all([name for name, _ in self.flaws(cut)] == flaws for cut in _SPLIT_Z)
+            and all(self.reading(z) == reading for z in _INTERVAL_Z)
+            and all(other.reading(z) == reading for other in others for z in (Z - 0.5, Z + 0.5))
+            and all(self.lead(own, self.primary, 0) > -1 for own in self._segments_late())
+            and (bool(flaws) or not self._has_odd_split())
         )
 
-    def is_confounded(self) -> bool:
-        apart = self.change(daily.pooled(self.sound), self.primary).value
-        return abs(self.lead(self.sound, self.primary, self.primary.sign * apart)) > 3
+    def _segments_late(self) -> list[list[DayRow]]:
+        return list(daily.by_segment(daily.late(self.rows)).values())
 
-    def wins_when_pooled(self) -> bool:
-        return self.lead(daily.pooled(self.rows), self.primary, self.design.threshold) > Z
-
-    def is_safe_when_pooled(self) -> bool:
-        return self.lead(daily.pooled(self.rows), self.side, -self.design.limit) > Z
-
-    def hangs_on_broken_rows(self) -> bool:
-        unchecked = replace(self, broken_ratio=float("inf"))
-        return OUTCOMES[unchecked.mechanism()][0] != OUTCOMES[self.mechanism()][0]
+    def _has_odd_split(self) -> bool:
+        splits = self.design.splits
+        rows = (abs(daily.allocations([row], splits)[row.segment].z) for row in self.rows)
+        segments = (abs(found.z) for found in daily.allocations(self.rows, splits).values())
+        return max(rows) > _ODD_ROW_Z or max(segments) > _SPLIT_Z[0]
 
     def explanation(self) -> str:
-        return " ".join([OUTCOMES[self.mechanism()][1], *self._steps()])
+        evidence = (text for _, text in self.flaws())
+        return " ".join([OUTCOMES[self.mechanism()][1], *evidence, *self._steps()])
 
     def _steps(self) -> Iterator[str]:
-        design, rows, primary, side = self.design, self.sound, self.primary, self.side
-        allocations = daily.allocations(self.rows, design.splits)
-        yield "Users: " + "; ".join(f"{name} has {found}" for name, found in allocations.items()) + "."
-        for row in (row for row in self.rows if row not in rows):
-            rates = " against ".join(f"{row.mean(primary.name, arm):.1%}" for arm in (0, 1))
-            yield f"Day {row.day} of {row.segment} is broken ({rates}) and left out."
-        if design.surge:
-            yield f"The surge on days {design.surge[0]} and {design.surge[1]} lifts both arms, and stays in."
-        totals = daily.pooled(self.rows)
+        design, rows = self.design, self.rows
+        allocations = daily.allocations(rows, design.splits)
         yield (
-            f"The columns' totals give {self.change(totals, primary).value:+.2%} for {primary.name} and "
-            f"{self.change(totals, side).value:+.2%} for {side.name}, but the arms hold different mixes of "
-            f"days and segments. With each row weighted by its users, {primary.name} moves by "
-            f"{self.change(rows, primary)}, and by {self.change(daily.late(rows), primary)} in days 8-14, "
-            f"against a threshold of {primary.sign * design.threshold:+.0%}."
+            "Over all days, " + "; ".join(f"{name} has {found}" for name, found in allocations.items()) + "."
         )
-        parts = (f"{self.change(own, primary)} for {name}" for name, own in daily.by_segment(rows).items())
-        yield f"It moves by {' and '.join(parts)}."
-        yield (
-            f"The guardrail {side.name} moves by {self.change(rows, side)}, against a limit of "
-            f"{-side.sign * design.limit:+.0%}."
-        )
+        first, last = design.surge
+        yield f"The surge in {design.smaller} on days {first} and {last} lifts both arms, and is harmless."
+        for metric, kind, line in (
+            (self.primary, "threshold", design.threshold),
+            (self.side, "limit", -design.limit),
+        ):
+            yield (
+                f"With each row weighted by its users, {metric.name} moves by {self.change(rows, metric)}, "
+                f"and by {self.change(daily.late(rows), metric)} in days 8-14, against a {kind} of "
+                f"{metric.sign * line:+.0%}."
+            )

@@ -7,7 +7,8 @@ from random import Random
 
 from bve_core.studies.ab.daily import LATE_DAYS, DayRow, by_segment, change, late
 from bve_core.studies.ab.factory.domains import Metric
-from bve_core.studies.ab.factory.raw.design import DAYS, Cell, Design
+from bve_core.studies.ab.factory.raw.design import DAYS, WEEK, Cell, Design
+from bve_core.studies.ab.factory.raw.ruling import FILLED_IN, REPEATED, SKEWED
 from bve_core.studies.ab.factory.raw.stories import Story
 
 _EARLY_DAYS = DAYS - LATE_DAYS
@@ -15,25 +16,48 @@ Gains = Callable[[DayRow], float]
 
 
 def draw_rows(rng: Random, design: Design, story: Story) -> list[DayRow]:
-    skew = _skew(rng, design) if story.skews_split else 0
-    rows = [_row(rng, design, cell, skew * (cell.segment == design.smaller)) for cell in design.cells]
-    first = rng.randint(1, DAYS - 1)
-    days = range(first, first + rng.choice((1, 2))) if story.broken else ()
-    broken = [row for row in rows if row.segment == design.larger and row.day in days]
-    sound = [row for row in rows if row not in broken]
-    sound = _moved(sound, design.domain.counted, _gains(rng, design, story, sound))
-    sound = _moved(sound, design.domain.summed, _side_gains(rng, design, story, sound))
-    primary = design.domain.counted
-    losing_arm = int(story.broken * primary.sign < 0)
-    broken = [_scaled(row, primary, losing_arm, rng.uniform(0.42, 0.54)) for row in broken]
-    made = {(row.day, row.segment): row for row in (*sound, *broken)}
+    skew = _skew(rng, design) if story.mechanism == SKEWED else {}
+    rows = [_row(rng, design, cell, skew.get(cell, 0)) for cell in design.cells]
+    primary, side = design.domain.counted, design.domain.summed
+    gains = (rng.uniform(*story.gain), rng.uniform(*story.late_gain))
+    harms = (-rng.uniform(*story.harm), -rng.uniform(*story.late_harm))
+    rows = _moved(rows, primary, _gains(rows, primary, design.threshold, *gains))
+    rows = _moved(rows, side, _gains(rows, side, -design.limit, *harms))
+    made = {(row.day, row.segment): row for row in rows}
+    larger = by_segment(rows)[design.larger]
+    if story.mechanism == REPEATED:
+        made |= {(row.day + WEEK, row.segment): _repeated(rng, design, row) for row in larger[:WEEK]}
+    if story.mechanism == FILLED_IN:
+        made |= {(row.day, row.segment): row for row in _filled_in(larger, primary, side)}
     return [made[cell.day, cell.segment] for cell in design.cells]
 
 
-def _skew(rng: Random, design: Design) -> float:
-    """In standard deviations for one user. The whole segment then misses by over five standard errors."""
-    users = sum(cell.users for cell in design.cells if cell.segment == design.smaller)
-    return rng.choice((-1, 1)) * rng.uniform(5, 5.6) / math.sqrt(users)
+def _skew(rng: Random, design: Design) -> dict[Cell, float]:
+    """In standard deviations for one user. A segment's weeks miss their plan in opposite directions."""
+    own = [cell for cell in design.cells if cell.segment == design.larger]
+    size = rng.choice((-1, 1)) * rng.uniform(5, 5.6) / math.sqrt(sum(cell.users for cell in own) / 2)
+    return {cell: size if cell.day <= WEEK else -size for cell in own}
+
+
+def _repeated(rng: Random, design: Design, row: DayRow) -> DayRow:
+    """The same test arm a week later, beside a fresh control arm that fits the plan."""
+    [cell] = (cell for cell in design.cells if (cell.day, cell.segment) == (row.day, row.segment))
+    fresh = _row(rng, design, replace(cell, users=sum(row.users) * rng.uniform(0.995, 1.005)), 0)
+    totals = {name: (fresh.totals[name][0], arms[1]) for name, arms in row.totals.items()}
+    return DayRow(row.day + WEEK, row.segment, (fresh.users[0], row.users[1]), totals)
+
+
+def _filled_in(rows: list[DayRow], primary: Metric, side: Metric) -> list[DayRow]:
+    """The test arm's guardrail becomes a multiple of its primary, and the guardrail's effect stays."""
+    ratio = sum(row.totals[side.name][1] for row in rows) / sum(row.totals[primary.name][1] for row in rows)
+    filled = []
+    for row in rows:
+        arms = (
+            round(row.totals[side.name][0] * round(ratio) / ratio),
+            row.totals[primary.name][1] * round(ratio),
+        )
+        filled.append(replace(row, totals=row.totals | {side.name: arms}))
+    return filled
 
 
 def _row(rng: Random, design: Design, cell: Cell, skew: float) -> DayRow:
@@ -50,38 +74,16 @@ def _row(rng: Random, design: Design, cell: Cell, skew: float) -> DayRow:
     return DayRow(cell.day, cell.segment, users, sums)
 
 
-def _gains(rng: Random, design: Design, story: Story, rows: list[DayRow]) -> Gains:
-    metric, line = design.domain.counted, 0 if story.from_zero else design.threshold
-    last, smaller = late(rows), by_segment(rows)[design.smaller]
-    whole = line + rng.uniform(*story.gain) * _error(rows, metric)
-    ending = line + rng.uniform(*story.late_gain) * _error(last, metric)
+def _gains(rows: list[DayRow], metric: Metric, line: float, lead: float, late_lead: float) -> Gains:
+    last = late(rows)
+    whole, ending = line + lead * _error(rows, metric), line + late_lead * _error(last, metric)
     early_excess = (whole - ending) / (1 - _share(last, rows, metric))
-    if story.smaller_segment:
-        offset = rng.uniform(*story.smaller_segment) * _error(smaller, metric) - whole
-    else:
-        offset = whole * rng.uniform(-0.7, 0.7)
-    offsets = _offsets(design, rows, metric, offset)
     # The excess tapers through the first week, and the second is level, so that it shows what lasts.
     taper = {day: 1.6 - 1.2 * (day - 1) / (_EARLY_DAYS - 1) for day in range(1, _EARLY_DAYS + 1)}
     mean_taper = sum(taper.get(row.day, 0) * _level(row, metric) for row in rows) / sum(
         _level(row, metric) for row in rows if row.day in taper
     )
-    return lambda row: ending + early_excess * taper.get(row.day, 0) / mean_taper + offsets[row.segment]
-
-
-def _side_gains(rng: Random, design: Design, story: Story, rows: list[DayRow]) -> Gains:
-    metric = design.domain.summed
-    excess = rng.uniform(*story.harm) * _error(rows, metric)
-    # A breach may lie in one segment alone. Otherwise neither is past the limit, which would be arguable.
-    offset = rng.uniform(-1, 1) * (design.limit * 0.7 if excess > 0 else excess * 0.3)
-    offsets = _offsets(design, rows, metric, offset)
-    return lambda row: -(design.limit + excess) + offsets[row.segment]
-
-
-def _offsets(design: Design, rows: list[DayRow], metric: Metric, offset: float) -> dict[str, float]:
-    """The smaller segment's offset, and the one for the larger that leaves the total unchanged."""
-    share = _share(by_segment(rows)[design.smaller], rows, metric)
-    return {design.smaller: offset, design.larger: -offset * share / (1 - share)}
+    return lambda row: ending + early_excess * taper.get(row.day, 0) / mean_taper
 
 
 def _moved(rows: list[DayRow], metric: Metric, gain: Gains) -> list[DayRow]:
