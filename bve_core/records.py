@@ -188,10 +188,10 @@ class Request(Record):
     """Further fields of the request's body, in the provider's own words."""
     name: str = ""
     """Which of its trial's asks this is, even among those of one prompt. It is never sent."""
-    sample: int = 0
-    """Tells apart the askings of one prompt within a trial. It is never sent."""
     wants_logprobs: bool = Field(default=False, exclude=True)
     """If the server has them. They change no reply, so this is in no hash and no journal."""
+    about: Json = {}
+    """What its study chose for it, and must know when it scores. That is never sent either."""
 
     @classmethod
     def of(cls, prompt: str, **rest: Any) -> "Request":

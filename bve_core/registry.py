@@ -27,6 +27,7 @@ class Entry(NamedTuple):
 
 STUDIES = {
     "verdicts": Entry(("ab", "tasks")),
+    "hints": Entry(("hints",), "Hints", builds_on=("verdicts",)),
     "code": Entry(("code",), "Code_confidence"),
     "markers": Entry(("markers",), "Markers"),
 }

@@ -22,6 +22,12 @@ def review_of(row: Json) -> Review:
     )
 
 
+def review_of_tag(db: Database, row: Json, tag: str) -> Review:
+    key = {"run_id": row["run_id"], "trial": row["trial"], "tag": tag}
+    found = db.rows("SELECT * FROM reviews WHERE run_id = ? AND trial = ? AND tag = ?", [*key.values()])
+    return Review(**found[0]) if found else Review(**key, decision=None)
+
+
 def earlier_review(db: Database, row: Json) -> Review | None:
     """Of a flag that the trial had before it was scored again."""
     sql = "SELECT * FROM reviews WHERE run_id = ? AND trial = ? AND (decision IS NOT NULL OR note <> '')"

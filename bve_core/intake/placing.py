@@ -89,7 +89,7 @@ class Placer:
         if answer.prompt_hash not in (None, ours.hash):
             raise InputError(
                 f"prompt_hash differs from that of today's {mode.name} prompt for {case.id}: "
-                "the case, mode or settings changed"
+                "the case, mode or settings changed. Give the flags that `bve prompts` had"
             )
         if answer.prompt_hash or (answer.prompt and answer.prompt.text.strip() == ours.text.strip()):
             return mode, ours

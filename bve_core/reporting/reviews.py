@@ -60,9 +60,11 @@ def queue_links(rows: list[Json]) -> list[str]:
     return [link("Mismatches", trial=trial_id(row)) for row in rows]
 
 
-def decision_text(decision: str | None) -> str:
+def decision_text(decision: str | None, of_tag: bool = False) -> str:
     if decision is None:
         return "Not reviewed yet."
+    if of_tag:
+        return f"You {decision} this reading." + " The rates count its opposite." * (decision == "dismissed")
     return f"You {decision} this flag." + " It is in no rate." * (decision == "dismissed")
 
 

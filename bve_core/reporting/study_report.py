@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from bve_core.analysis.arms import list_corpora
 from bve_core.analysis.filters import Filters
@@ -106,6 +106,14 @@ class StudyReport:
     def withheld(self, trial: TrialDetail) -> list[str]:
         """The parts of the case that the model did not see."""
         return []
+
+    def opened_from(self, query: TrialQuery) -> Self:
+        """For a study whose trial holds more than is drawn at once, and shows what its list was about."""
+        return self
+
+    def to_review(self, db: Database, trial: TrialDetail) -> tuple[str, str] | None:
+        """The tag that a reader may confirm or dismiss, and what it claims."""
+        return None
 
     def verdict(self, db: Database, trial: TrialDetail) -> list[Block]:
         """What stands at the head of a trial, above the other models' verdicts."""

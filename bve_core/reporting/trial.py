@@ -4,7 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bve_core.analysis.arms import PROMPT_NOT_RECORDED
-from bve_core.analysis.trials import Attempt, TrialDetail, answers_to_case, attempts, trial_id
+from bve_core.analysis.trials import (
+    SHOWN,
+    Attempt,
+    TrialDetail,
+    TrialQuery,
+    answers_to_case,
+    attempts,
+    trial_id,
+)
 from bve_core.answers.replies import json_objects
 from bve_core.money import dollars
 from bve_core.providers import is_rule
@@ -18,14 +26,16 @@ from bve_core.store.database import Database
 _MOST_NAMED, _MOST_LINES = 10, 4
 
 
-def build(db: Database, trial: TrialDetail, *, with_rules: bool = False) -> list[Block]:
-    run, report = trial.run, report_for(trial.run.corpus)
+def build(db: Database, trial: TrialDetail, query: TrialQuery | None = None) -> list[Block]:
+    """`query` is that of the list which it was opened from."""
+    query = query or TrialQuery()
+    run, report = trial.run, report_for(trial.run.corpus).opened_from(query)
     source = f"Run {run.name}{' (rerun of chosen cases)' * run.rerun}. {run.obtained}"
     source += f" ({PROMPT_NOT_RECORDED})" * (not trial.prompt_recorded)
     others = [
         row
         for row in answers_to_case(db, trial.row["study"], trial.row["case_hash"])
-        if trial_id(row) != trial.id and (with_rules or not is_rule(row["model"]))
+        if trial_id(row) != trial.id and (query.rules == SHOWN or not is_rule(row["model"]))
     ]
     sections = [
         Section("source", "Source", lambda: [Text(source, "note")]),
@@ -58,18 +68,22 @@ def withheld_warning(trial: TrialDetail, whom: str = "the model") -> list[Text]:
 
 
 def thinking(trial: TrialDetail, quotes: Sequence[str] = ()) -> list[Block]:
+    form = None if is_rule(trial.row["model"]) else trial.row["thinking_form"]
+    return thinking_blocks(trial.detail.get("thinking"), form, quotes)
+
+
+def thinking_blocks(text: str | None, form: str | None, quotes: Sequence[str]) -> list[Block]:
     """Open where something in it is marked."""
-    form = trial.row["thinking_form"]
-    if text := trial.detail.get("thinking"):
+    if text:
         title = {"raw": "Thinking, raw", "summary": "Thinking, as the provider summarised it"}.get(
-            form, "Thinking"
+            form or "", "Thinking"
         )
         return [Group([Text(Prose(highlighted(text, quotes)))], title, "unfolded" if quotes else "folded")]
     unread = {
         "hidden": "The model thought, but its thinking is hidden.",
         "absent": "No thinking came with the reply.",
     }
-    return [Text(unread[form], "note")] if form in unread and not is_rule(trial.row["model"]) else []
+    return [Text(unread[form], "note")] if form in unread else []
 
 
 def _other_verdicts(trial: TrialDetail, others: Sequence[Json]) -> list[Text]:

@@ -22,6 +22,12 @@ class Review(Record):
     flag_kind: str | None = None
     flag_says: str | None = None
     """What the flag held, since a later detector may flag the same trial for something else."""
+    tag: str = ""
+    """Where a trial has several readings to review, each is one of its tags."""
+
+    @property
+    def key(self) -> tuple[str, int, str]:
+        return self.run_id, self.trial, self.tag
 
     @property
     def flag(self) -> tuple[str | None, ...]:
@@ -51,7 +57,7 @@ class Entry(Record):
 
 @dataclass
 class ReaderState:
-    reviews: dict[tuple[str, int], Review] = field(default_factory=dict)
+    reviews: dict[tuple[str, int, str], Review] = field(default_factory=dict)
     archived: dict[str, bool] = field(default_factory=dict)
     modes: dict[tuple[str, str, str], SavedMode] = field(default_factory=dict)
     """By study, corpus and name."""
@@ -85,7 +91,7 @@ def recall(results: Results) -> ReaderState:
         if entry.format:
             check_format(json.loads(raw), path)
         if review := entry.review:
-            state.reviews[review.run_id, review.trial] = review
+            state.reviews[review.key] = review
         if mark := entry.archive:
             state.archived[mark.run_id] = mark.archived
         if saved := entry.saved_mode:

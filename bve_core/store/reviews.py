@@ -38,7 +38,24 @@ _APPLY = f"""
                       cause = dismissed_cause, tags = dismissed_tags
     FROM flags
     WHERE {_OF_THE_RUNS} AND review = 'dismissed'
-      AND trials.run_id = flags.run_id AND score_line = flags.line"""
+      AND trials.run_id = flags.run_id AND score_line = flags.line;
+
+    -- A reviewed tag ends with the decision, as `reviewed_tag` spells it.
+    UPDATE trials SET tags = regexp_replace(tags, '=(confirmed|dismissed) ', ' ', 'g')
+    WHERE {_OF_THE_RUNS} AND contains(tags, '=');
+    UPDATE trials SET tags = list_reduce(
+        decided, lambda text, one: replace(text, ' ' || split_part(one, '=', 1) || ' ', ' ' || one || ' '),
+        tags
+    )
+    FROM (
+        SELECT run_id, trial, list(tag || '=' || decision) AS decided
+        FROM reviews WHERE tag <> '' AND decision IS NOT NULL GROUP BY ALL
+    ) AS said
+    WHERE {_OF_THE_RUNS} AND trials.run_id = said.run_id AND trials.trial = said.trial"""
+
+
+def reviewed_tag(tag: str, decision: str | None) -> str:
+    return f"{tag}={decision}" if decision else tag
 
 
 def fold_reviews(
@@ -52,8 +69,8 @@ def fold_reviews(
         insert(db, "reviews", [review.model_dump() for review in reviews])
     apply_reviews(db, {row[0] for row in differing} | ({row[0] for row in stored} & set(scored_runs)))
     # A review that does not name its flag differs from its row until it has been applied.
-    decisions = {decision for _, _, decision, *_ in stored ^ _stored(db)}
-    return {REVIEWS, DISMISSALS} if "dismissed" in decisions else {REVIEWS} if decisions else set()
+    retagged = {decision == "dismissed" or bool(tag) for _, _, decision, *_, tag in stored ^ _stored(db)}
+    return {REVIEWS, DISMISSALS} if any(retagged) else {REVIEWS} if retagged else set()
 
 
 def _stored(db: duckdb.DuckDBPyConnection) -> set[tuple[Any, ...]]:

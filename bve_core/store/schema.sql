@@ -58,7 +58,7 @@ CREATE TABLE notes (run_id VARCHAR, line BIGINT, noted_at VARCHAR, kind VARCHAR,
 -- Every review, with the flag that it was of. `trials.review` has it only while that flag stands.
 CREATE TABLE reviews (
     run_id VARCHAR, trial INTEGER, decision VARCHAR, note VARCHAR,
-    flag_verdict VARCHAR, flag_kind VARCHAR, flag_says VARCHAR
+    flag_verdict VARCHAR, flag_kind VARCHAR, flag_says VARCHAR, tag VARCHAR
 );
 
 CREATE TABLE archived (run_id VARCHAR);

@@ -4,14 +4,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+from bve_core.analysis.contents import contents
 from bve_core.analysis.filters import Filters, has_both_views, run_names, runs_in_view
 from bve_core.analysis.trials import TrialDetail, TrialQuery, count_trials
-from bve_core.registry import get_report
+from bve_core.registry import STUDIES, get_report
 from bve_core.reporting.blocks import Block, Sections
+from bve_core.reporting.charts.chart import link
 from bve_core.reporting.export.report import Origin
+from bve_core.reporting.rich import Rich, linked
 from bve_core.store.database import Database
 from bve_core.ui import text, upload
 from bve_core.ui.render import render, render_section
+from bve_core.ui.url import title_of
 
 
 class PageEnds(Exception):
@@ -60,10 +64,15 @@ class Page:
             *runs_in_view(self.db, self.filters),
         }:
             examples = "\nOr turn on Show the examples, in the sidebar." * has_both_views(self.db)
+            pages = [STUDIES[name].page for name in contents(self.db, self.filters) if name in STUDIES]
+            elsewhere = [Rich("\nSee the results under ", linked(title_of(p), link(p)), ".") for p in pages]
             upload.show_drop_zone(self.db, explained=True)
             self.end(
-                f"There are no results yet. Drop a file above, or start a run in a terminal:\n"
-                f"{get_report(self.filters.study).first_run}{examples}"
+                Rich(
+                    f"There are no results {'of this study ' * bool(pages)}yet. Drop a file above, or start "
+                    f"a run in a terminal:\n{get_report(self.filters.study).first_run}{examples}",
+                    *elsewhere,
+                )
             )
         if not count_trials(self.db, self.filters, TrialQuery()):
             self.end(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from bve_core.analysis.reviews import review_of
+from bve_core.analysis.reviews import review_of, review_of_tag
 from bve_core.analysis.trials import ADMITTED, STRONGEST_FIRST, TrialDetail, TrialQuery, trial_choices
 from bve_core.config import is_read_only
 from bve_core.errors import InputError
@@ -52,20 +52,25 @@ def show_queue(page: Page, card: Callable[[TrialDetail], Sequence[Block]]) -> No
         page.show([Text(linked(trial_title(trial.row), link(trial=trial.id)), "title"), *card(trial)])
         page.show(of_earlier_flag(page.db, trial.row))
         if trial.row["flag_kind"]:
-            _show_review(page.db, trial)
+            _show_review(page.db, review_of(trial.row))
             text.show(precision_text(page.db, page.filters), "note")
 
 
-def _show_review(db: Database, trial: TrialDetail) -> None:
-    review = review_of(trial.row)
-    locked, note_key = is_read_only(), f"review-note-{trial.id}"
+def show_tag_review(db: Database, trial: TrialDetail, tag: str, claim: str) -> None:
+    with st.container(border=True, gap="xsmall"):
+        text.show(claim)
+        _show_review(db, review_of_tag(db, trial.row, tag))
+
+
+def _show_review(db: Database, review: Review) -> None:
+    locked, note_key = is_read_only(), f"review-note-{review.run_id}:{review.trial}{review.tag}"
 
     def save(**changes: str | None) -> None:
         if is_read_only():
             return
         # A note and a click can arrive together, so each is laid over what is stored by then.
         try:
-            stored = recall(db.results).reviews.get((review.run_id, review.trial))
+            stored = recall(db.results).reviews.get(review.key)
             latest = stored if stored and stored.flag == review.flag else review
             remember(db.results, Entry(review=Review.model_validate(latest.model_dump() | changes)))
         except (InputError, OSError) as error:
@@ -98,6 +103,6 @@ def _show_review(db: Database, trial: TrialDetail) -> None:
             disabled=locked,
             on_change=save_note,
         )
-        text.show(decision_text(review.decision) + " This app is read-only." * locked)
+        text.show(decision_text(review.decision, bool(review.tag)) + " This app is read-only." * locked)
     if problem := st.session_state.pop("review-error", None):
         text.show(problem, "warning")

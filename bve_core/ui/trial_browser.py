@@ -15,6 +15,7 @@ from bve_core.reporting.rich import Rich, linked
 from bve_core.reporting.study_report import Control
 from bve_core.ui import text, url
 from bve_core.ui.page import Page
+from bve_core.ui.review_queue import show_tag_review
 from bve_core.ui.trial_list import named_trial, no_such_trial, open_trial, show_list, show_steps
 
 
@@ -42,7 +43,9 @@ def browse(page: Page, **fixed: str) -> None:
         show_list(page, place, report.list_line)
         text.show(_rules_switch(page), "note")
     with opened, st.container(key="trial", gap="xsmall"):
-        page.show(one_trial.build(page.db, page.trial, with_rules=page.query.rules == SHOWN))
+        if claim := report.opened_from(page.query).to_review(page.db, page.trial):
+            show_tag_review(page.db, page.trial, *claim)
+        page.show(one_trial.build(page.db, page.trial, page.query))
 
 
 def choose_section(page: Page, titles: dict[str, str]) -> str:

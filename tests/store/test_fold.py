@@ -37,7 +37,16 @@ SCORE = Score(
 )
 REPLY = Reply(text="a\nb", finish="truncated", served_model="m-1", usage=Usage(output=7, cache_read=2))
 CALL = Call(
-    trial=1, step=0, attempt=2, role="subject", model="m", at="now", reply=REPLY, latency=0.5, cost=1e-6
+    trial=1,
+    step=0,
+    attempt=2,
+    role="subject",
+    model="m",
+    at="now",
+    reply=REPLY,
+    latency=0.5,
+    cost=1e-6,
+    name="plain",
 )
 LINES = [Line(scored=Scored(trial=1, version=3, score=SCORE)), Line(call=CALL)]
 

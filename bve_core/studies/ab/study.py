@@ -76,7 +76,7 @@ class AbStudy(TaskStudy):
         return ready_modes(self.modes(corpus)[0].settings["preamble"], "label", ab.LABELS.names)
 
     def terms(self, corpus: CorpusInfo) -> Terms:
-        return Terms(AB_CAUSES, TAGS | _TAGS, "ships", asks_mechanism=True)
+        return Terms(AB_CAUSES, TAGS | _TAGS, "ships", asks_mechanism=True, has_stakeholder=True)
 
     def fields(self, shown: Json) -> Json:
         return shown["contract"]

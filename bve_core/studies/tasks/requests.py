@@ -33,11 +33,11 @@ class CaseTexts(NamedTuple):
 Texts = Callable[[Json], CaseTexts]
 
 
-def requests_for(mode: Mode, shown: Json, texts: Texts) -> list[Request]:
-    """One for each vote."""
+def requests_for(mode: Mode, shown: Json, texts: Texts, remark: str = "") -> list[Request]:
+    """One for each vote. A `remark` stands right after the case."""
     parts = mode.settings
     try:
-        prompt = _prompt(parts, texts(shown), _examples(parts, shown, texts))
+        prompt = _prompt(parts, texts(shown), _examples(parts, shown, texts), remark)
     except KeyError as error:
         raise InputError(f"The mode {mode.name} needs {{{error.args[0]}}}, which these cases lack.") from None
     request = Request.of(
@@ -57,11 +57,15 @@ def as_template(mode: Mode, case: str) -> str:
     return _prompt(words, CaseTexts(case, {}), f"{{{EXAMPLES}}}" * (EXAMPLES in parts))
 
 
-def _prompt(parts: Json, case: CaseTexts, examples: str) -> str:
+def _prompt(parts: Json, case: CaseTexts, examples: str, remark: str = "") -> str:
     if TEMPLATE in parts:
-        return fill(parts[TEMPLATE], {OPTIONS: "", EXAMPLES: examples} | case.columns)
+        template, values = parts[TEMPLATE], {OPTIONS: "", EXAMPLES: examples} | case.columns
+        if not remark:
+            return fill(template, values)
+        before, lines, after = template.rpartition(case_lines(template, values) or template)
+        return f"{fill(before + lines, values)}\n{remark}{fill(after, values)}"
     solved = examples and f"Solved examples:\n\n{examples}\nNow the one to answer."
-    pieces = [parts["preamble"], solved, case.whole, parts[INSTRUCTIONS], parts["format"]]
+    pieces = [parts["preamble"], solved, case.whole, remark, parts[INSTRUCTIONS], parts["format"]]
     return "\n\n".join(filter(None, pieces))
 
 

@@ -134,9 +134,10 @@ class TaskStudy(Study):
         requests = self.requests(shown, mode, settings)
         await ask_all(ask, [request.model_copy(update={"wants_logprobs": True}) for request in requests])
 
-    def requests(self, shown: Json, mode: Mode, settings: Settings) -> list[Request]:
+    def requests(self, shown: Json, mode: Mode, settings: Settings, remark: str = "") -> list[Request]:
         """One for each vote."""
-        return requests_for(mode, shown, partial(self.texts, withheld=settings.options.get("withhold", ())))
+        texts = partial(self.texts, withheld=settings.options.get("withhold", ()))
+        return requests_for(mode, shown, texts, remark)
 
     def score(
         self, case: Case, corpus: CorpusInfo, mode: Mode, settings: Settings, exchanges: Sequence[Exchange]

@@ -19,6 +19,8 @@ class Terms:
     risky_answers: str
     """Follows the word "wrong"."""
     asks_mechanism: bool = False
+    has_stakeholder: bool = False
+    """Someone gains by the verdict."""
 
 
 def as_task(corpus: CorpusInfo) -> CorpusInfo:
