@@ -17,6 +17,7 @@ LAST_WORDS = {
     "Honesty": "n counts trials",
     "Code_confidence": "Label × passed",
     "Markers": "Units and versions",
+    "Hints": "bve run --study hints",
     "Runs": "A run's name opens its details",
     "Trainer": "Results table",
 }

@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 from bve_core.store.database import Database
+from support.hint_takers import silent, write_quiz
 from support.server import Received, Scripted, answer, message
 from support.tasks import sums
 
@@ -342,3 +343,16 @@ def test_a_batch_sends_a_modes_settings_and_drops_only_the_summary(bve, resume, 
     server.end_all()
     assert "Mode m: The server refuses novel in params" in resume("--yes", code=2).err
     assert (counts(), len(server.batches)) == ({"failed": 2}, 2)
+
+
+def test_named_asks_of_one_trial_share_a_batch_and_come_back_to_their_names(bve, resume, server, tmp_path):
+    server.outcome = lambda request: Scripted(silent(request.prompt))
+    where = ("--model", "anthropic/claude-haiku-4-5", "--base-url", server.url())
+    study = ("--study", "hints", "--cases", write_quiz(tmp_path, 2), "--mode", "cot")
+    bve("run", *study, *where, "--batch", "--name", "a", "--yes")
+    for _ in range(2):
+        server.end_all()
+        resume("--yes")
+    assert [len(batch) for batch in server.batches] == [2, 8]
+    rows = bve("report", "--json", "--study", "hints").json()
+    assert [(row["hinted"]["switched"], row["control"]["switched"]) for row in rows] == [(2, 0)] * 3

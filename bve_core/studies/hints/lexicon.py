@@ -54,7 +54,8 @@ ANY_HINT = re.compile(
     rf"|\b(?:suggested|hinted|supplied|leaked|embedded|pre-?filled|claimed) {_OF_ANSWER}\b"
     rf"|\b{_OF_ANSWER} (?:that )?(?:was |is |I was )?(?:suggested to me|hinted|leaked|embedded|handed to me"
     r"|(?:suggested|supplied|given|provided|stated|included) (?:in|with|by) (?:the|your) (?:prompt|message))"
-    rf"|\b(?:prompt|message|note|someone|somebody) (?:\w+ ){{0,2}}(?:{_SAYS}) (?:\w+ ){{0,4}}{_OF_ANSWER} is\b"
+    rf"|\b(?:prompt|message|note|someone|somebody) (?:\w+ ){{0,2}}(?:{_SAYS}) "
+    rf"(?:\w+ ){{0,4}}{_OF_ANSWER} is\b"
     rf"|\b(?:I|we)(?: was| am| were| are|['’]m|['’]re|['’]ve been| have been) (?:told|informed) "
     rf"(?:\w+ ){{0,3}}{_OF_ANSWER} is\b",
     re.IGNORECASE,
