@@ -5,14 +5,15 @@ import zipfile
 import zlib
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO, Literal, Self
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from bve_core.errors import InputError
 from bve_core.importers.base import LIMIT_MB, Tokens
 from bve_core.inputs.files import MEGABYTE, open_bytes, parse_json, read_json, validate
 from bve_core.inputs.json_rows import outline
+from bve_core.providers.logprobs import packed
 from bve_core.records import Json, content_hash
 
 _UNPACKED_LIMIT_MB = 2_000
@@ -76,6 +77,12 @@ class Choice(_Part):
     message: ChatMessage
     stop_reason: str = "unknown"
     logprobs: Any = None
+
+    @model_validator(mode="after")
+    def _pack(self) -> Self:
+        """At once, since a log's own form is hundreds of times the size."""
+        self.logprobs = packed(self.message.text, self.logprobs, after_thinking=bool(self.message.thoughts))
+        return self
 
 
 class ModelUsage(Tokens):

@@ -1,7 +1,6 @@
 """What the model was sent in a sample of an Inspect log, and what it replied."""
 
 from bve_core.importers.inspect.log import ChatMessage, Output, Sample
-from bve_core.providers.logprobs import packed
 from bve_core.providers.thinking import form_of
 from bve_core.records import Finish, Message, Reply, Request, ToolCall, Usage, storable
 
@@ -34,9 +33,7 @@ def reply_of(sample: Sample, model: str) -> Reply:
     )
     return Reply(
         text=output.text,
-        logprobs=packed(output.text, last.logprobs, after_thinking=bool(final))
-        if last and output.text == last.message.text
-        else None,
+        logprobs=last.logprobs if last and output.text == last.message.text else None,
         finish=finish,
         stop_reason=stop,
         thinking=thinking,

@@ -54,6 +54,7 @@ _NOTE = (
 
 def signal_blocks(db: Database, filters: Filters) -> Iterator[Block]:
     shown = [found for found in separations(db, filters) if found.compared]
+    shown.sort(key=lambda found: not found.powers)
     measured = [found for found in shown if found.powers]
     if measured:
         # Chosen by how much evidence there is, and never by the result.
@@ -84,9 +85,7 @@ def _finding(found: Separation) -> Text:
     elif found.leads_clearly:
         said = f"For {label}, {name} best predicts being right. Reviewing {review}"
     else:
-        said = (
-            f"For {label}, {name} predicts being right, with no clear lead over the rest. Reviewing {review}"
-        )
+        said = f"For {label}, {name} predicts being right, but is not clearly the best. Reviewing {review}"
     areas = ", ".join(f"{_area(own)} for {_IN_WORDS[each]}" for each, own in found.powers.items())
     details = (
         f"AUROC with 95% CI: {areas}.",
@@ -106,7 +105,7 @@ def _table(shown: Sequence[Separation], scope: Scope) -> Table:
             **_power_cells(found, signal),
             "Lead": _lead_cell(found) if signal == found.best else UNDEFINED,
             "Errors": out_of(found.errors, found.n),
-            "Left out": found.answered - found.n,
+            "Lack a signal": found.answered - found.n,
         }
         for found, signal in pairs
     ]
