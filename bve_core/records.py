@@ -184,6 +184,8 @@ class Request(Record):
     tools: tuple[Tool, ...] = ()
     effort: Effort | None = None
     """How much the model may think. None leaves it to the model."""
+    effort_is_optional: bool = False
+    """It is a study's wish and no setting of the user's, so a server that refuses it is asked without."""
     params: Json = {}
     """Further fields of the request's body, in the provider's own words."""
     name: str = ""

@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Callable
 from pkgutil import resolve_name
 
+from bve_core.errors import InputError
 from bve_core.providers.access import Access
-from bve_core.providers.base import LimitRefused, Provider, Unanswered
+from bve_core.providers.base import CallError, LimitRefused, Provider, Unanswered
+from bve_core.providers.effort import refuses_optional_effort, without_optional_effort
 from bve_core.providers.params import own_limit
 from bve_core.providers.room import check_own_limit, less_room, lower_limit
 from bve_core.providers.vendors import split_model
@@ -31,19 +33,30 @@ class Connection:
         make = resolve_name(server.vendor.provider_class)
         self._provider: Provider = make(split_model(model)[1], server, settings)
         self._model, self._timeout, self._on_less_room = model, timeout, on_less_room
-        self._cap = settings.token_limit
+        self._cap, self._takes_effort = settings.token_limit, True
 
     async def ask(self, request: Request, limit: int | None = None) -> Reply:
         """One attempt. The deadline is for all of it, since a server that trickles is never idle."""
         most = own_limit(request) or self._cap
         try:
             async with asyncio.timeout(self._timeout):
-                return await self._fitted(request, min(limit or most, most))
+                return await self._as_taken(request, min(limit or most, most))
         except TimeoutError:
             raise TimedOut(f"The call timed out after {self._timeout:g} s; see --timeout.") from None
 
     async def close(self) -> None:
         await self._provider.close()
+
+    async def _as_taken(self, request: Request, limit: int) -> Reply:
+        if self._takes_effort:
+            try:
+                return await self._fitted(request, limit)
+            except (CallError, InputError) as error:
+                if not refuses_optional_effort(request, error):
+                    raise
+        reply = await self._fitted(without_optional_effort(request), limit)
+        self._takes_effort = False
+        return reply
 
     async def _fitted(self, request: Request, wanted: int) -> Reply:
         """A limit is an upper bound, so a server that has less room than that is asked for what it has."""

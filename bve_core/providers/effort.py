@@ -2,6 +2,7 @@
 
 import re
 
+from bve_core.providers.base import MaybeSetting, SettingRefused
 from bve_core.providers.params import token_limit
 from bve_core.records import Effort, Json, Request, Settings
 
@@ -43,6 +44,16 @@ def refuses_summary(plain: Json, error: Exception) -> bool:
     words = "display" if "thinking" in plain else "display|thinking|adaptive"
     is_final = not getattr(error, "retry", False)
     return is_final and with_summary(plain) != plain and bool(re.search(words, str(error), re.I))
+
+
+def refuses_optional_effort(request: Request, error: Exception) -> bool:
+    return request.effort_is_optional and isinstance(error, SettingRefused | MaybeSetting)
+
+
+def without_optional_effort(request: Request) -> Request:
+    if not request.effort_is_optional:
+        return request
+    return request.model_copy(update={"effort": None, "effort_is_optional": False})
 
 
 def needs_whole_limit(model: str, request: Request, settings: Settings) -> bool:

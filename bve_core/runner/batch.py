@@ -16,7 +16,12 @@ from bve_core.providers.access import Access
 from bve_core.providers.anthropic import message_body
 from bve_core.providers.anthropic_batch import Batches, Gone, split
 from bve_core.providers.base import CallError, LimitRefused, Unanswered
-from bve_core.providers.effort import refuses_summary, with_summary
+from bve_core.providers.effort import (
+    refuses_optional_effort,
+    refuses_summary,
+    with_summary,
+    without_optional_effort,
+)
 from bve_core.providers.params import own_limit, token_limit
 from bve_core.providers.prices import Prices
 from bve_core.providers.room import check_own_limit, less_room, lower_limit
@@ -33,6 +38,7 @@ from bve_core.runner.state import RunState
 from bve_core.store.journal import Journal, Note
 
 _CLOCK_SKEW = timedelta(hours=1)
+_NO_SUMMARY, _NO_EFFORT = "batch_no_summary", "batch_no_effort"
 
 
 @dataclass
@@ -44,8 +50,8 @@ class _Submission:
     """The lowered token limits when it left."""
     allowed: dict[str, int]
     """By step, the token limits that the budget lowered."""
-    no_summary: set[str]
-    """The models that were not asked for a summary of their thinking."""
+    spared: set[tuple[str, str]]
+    """What a model was not asked for, as the kind of note that says so and the model."""
     batch_id: str | None = None
 
 
@@ -92,7 +98,7 @@ class _Round:
         self.api = Batches(access.server_for(journal.run.called_models[0]), timeout)
         self.prices, self.redact = Prices(journal.run), access.redactor()
         self.checks = ReplyChecks(recorder)
-        self.no_summary: set[str] = set()
+        self.spared: set[tuple[str, str]] = set()
         self.gone: list[str] = []
         self.open: dict[str, _Submission] = {}
         self.just_failed: set[int] = set()
@@ -104,8 +110,8 @@ class _Round:
                 self._open(note)
             elif note.kind == "batch_limit":
                 self.limits[note.data["scope"]] = note.data["limit"]
-            elif note.kind == "batch_no_summary":
-                self.no_summary.add(note.data["model"])
+            elif note.kind in (_NO_SUMMARY, _NO_EFFORT):
+                self.spared.add((note.kind, note.data["model"]))
             elif note.kind == "batch_submitted" and note.data["token"] in self.open:
                 self.open[note.data["token"]].batch_id = note.data["batch_id"]
             elif note.kind == "batch_closed":
@@ -185,12 +191,13 @@ class _Round:
 
     def _body(self, question: Question, limit: int) -> Json:
         plain = self._plain_body(question, limit)
-        return plain if question.model in self.no_summary else with_summary(plain)
+        return plain if (_NO_SUMMARY, question.model) in self.spared else with_summary(plain)
 
     def _plain_body(self, question: Question, limit: int) -> Json:
-        return message_body(
-            split_model(question.model)[1], question.request, self.journal.run.settings, limit
-        )
+        model, request = question.model, question.request
+        if (_NO_EFFORT, model) in self.spared:
+            request = without_optional_effort(request)
+        return message_body(split_model(model)[1], request, self.journal.run.settings, limit)
 
     def _most_cost(self, question: Question, sent_in: _Submission) -> float:
         return most_cost(self.prices, question.model, question.request, self._limit(question, sent_in))
@@ -256,9 +263,14 @@ class _Round:
             reply = self._outcome(question, plain, result)
         except (CallError, InputError) as error:
             said = error_text(error, question, self.redact)
-            if question.model not in submission.no_summary and refuses_summary(plain, error):
-                self._do_without_summary(question, said)
-                return
+            refused = {
+                _NO_EFFORT: refuses_optional_effort(question.request, error),
+                _NO_SUMMARY: refuses_summary(plain, error),
+            }
+            for wish in refused:
+                if refused[wish] and (wish, question.model) not in submission.spared:
+                    self._do_without(wish, question, said)
+                    return
             if isinstance(error, InputError):
                 self.fatal = said
             elif isinstance(error, LimitRefused) and (lower := lower_limit(error, limit)):
@@ -287,12 +299,12 @@ class _Round:
             check_own_limit(question.model, question.request, error)
             raise
 
-    def _do_without_summary(self, question: Question, error: str) -> None:
+    def _do_without(self, wish: str, question: Question, error: str) -> None:
         """The trial stays open, so the next round asks it again."""
         self.recorder.call(question, error=error)
-        if question.model not in self.no_summary:
-            self.no_summary.add(question.model)
-            self.recorder.note("batch_no_summary", "", {"model": question.model})
+        if (wish, question.model) not in self.spared:
+            self.spared.add((wish, question.model))
+            self.recorder.note(wish, "", {"model": question.model})
 
     def _lower(self, question: Question, error: LimitRefused, refused: int, limit: int) -> None:
         """The trial stays open, so the next round asks it with the lower limit."""
@@ -314,9 +326,7 @@ class _Round:
 
     def _open(self, intent: Note) -> _Submission:
         token, steps, allowed = intent.data["token"], intent.data["steps"], intent.data.get("allowed", {})
-        self.open[token] = _Submission(
-            token, intent.at, steps, dict(self.limits), allowed, set(self.no_summary)
-        )
+        self.open[token] = _Submission(token, intent.at, steps, dict(self.limits), allowed, set(self.spared))
         return self.open[token]
 
     def _adopt(self, submission: _Submission, batch_id: str, news: str) -> None:
