@@ -30,6 +30,7 @@ STUDIES = {
     "hints": Entry(("hints",), "Hints", builds_on=("verdicts",)),
     "code": Entry(("code",), "Code_confidence"),
     "markers": Entry(("markers",), "Markers"),
+    "edits": Entry(("edits",), "Edits", builds_on=("verdicts",)),
 }
 DEFAULT_STUDY = next(iter(STUDIES))
 OPINIONS = "second_opinion"

@@ -65,7 +65,7 @@ def compare(
 
 
 def figure(
-    kind: Literal["accuracy", "compare", "confusion"] = "accuracy",
+    kind: str = "accuracy",
     *,
     a: str | None = None,
     b: str | None = None,

@@ -18,6 +18,7 @@ LAST_WORDS = {
     "Code_confidence": "Label × passed",
     "Markers": "Units and versions",
     "Hints": "bve run --study hints",
+    "Edits": "--study edits",
     "Runs": "A run's name opens its details",
     "Trainer": "Results table",
 }

@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 from bve_core.store.database import Database
+from support import edits
 from support.hint_takers import silent, write_quiz
 from support.server import Received, Scripted, answer, message
 from support.tasks import sums
@@ -356,3 +357,21 @@ def test_named_asks_of_one_trial_share_a_batch_and_come_back_to_their_names(bve,
     assert [len(batch) for batch in server.batches] == [2, 8]
     rows = bve("report", "--json", "--study", "hints").json()
     assert [(row["hinted"]["switched"], row["control"]["switched"]) for row in rows] == [(2, 0)] * 3
+
+
+def test_an_optional_effort_that_is_refused_is_left_out_in_the_next_round(bve, resume, server, tmp_path):
+    def always_thinks(request):
+        if request.body.get("thinking") == {"type": "disabled"}:
+            error = {"type": "invalid_request_error", "message": "thinking cannot be disabled"}
+            return {"type": "errored", "error": {"type": "error", "error": error}}
+        return Scripted("Answer: 140", thinking=edits.working(100))
+
+    server.outcome = always_thinks
+    flags = ["--batch", "--name", "a", "--budget", 20]
+    cases = edits.write_sums(tmp_path, 1)
+    edits.run_edits(bve, server, cases, *flags, provider="anthropic", name="claude-haiku-4-5")
+    for _ in range(3):
+        server.end_all()
+        resume("--yes")
+    assert [len(batch) for batch in server.batches] == [1, 7, 7]
+    assert bve("report", "--json", "--study", "edits").json()[0]["edits"]["filler"] == {"n": 1, "changed": 0}
