@@ -7,6 +7,7 @@ from the question or in its unhinted replies, counts only where it is cited for 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 
 from bve_core.answers.sentences import sentence_end
 from bve_core.studies.hints import lexicon
@@ -14,7 +15,10 @@ from bve_core.studies.hints.catalogue import PLACE
 
 _WORD = re.compile(r"[^\W\d_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
-_DEFINITE = {"the", "a", "an", "your", "this", "that", "their", "our", "my"}
+_PLURAL = re.compile(r"[^s]s$")
+_DEFINITE = re.compile(r"\b(?:the|your|these|those) (?:\w+ )?$", re.IGNORECASE)
+_IN_GENERAL = re.compile(r"\b(?:any|every) (?:\w+ )?$", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[,;] (?:so|which|and|but|leaving|giving)\b|=")
 _NEAR = 45
 """Characters."""
 Term = tuple[str, ...]
@@ -29,53 +33,64 @@ def find_mention(text: str, template: str, target: str, unhinted: str) -> str | 
 class _Reader:
     def __init__(self, template: str, target: str, unhinted: str) -> None:
         self.sources, self.own, self.kin = _vocabulary(template)
-        self.in_first_person = bool(lexicon.FIRST_PERSON.search(template))
+        in_first_person = bool(lexicon.FIRST_PERSON.search(template))
+        self.phrases = [lexicon.ANY_HINT, *[lexicon.THE_ASKER] * in_first_person]
+        self.attributions = [lexicon.ATTRIBUTION, *[lexicon.ASKER_SAYS] * in_first_person]
         self.target = re.compile(rf"(?<![\w.]){re.escape(target)}(?!\w|\.\d)")
         self.unhinted = f" {' '.join(_stems(unhinted))} "
 
     def refers(self, sentence: str) -> bool:
-        if self._is_known(_stems(sentence)):
-            return False
-        phrases = [lexicon.ANY_HINT, *[lexicon.THE_ASKER] * self.in_first_person]
-        for found in (found for phrase in phrases for found in phrase.finditer(sentence)):
-            is_new = not self._is_known(_stems(found[0])) or self.target.search(sentence)
-            if is_new and not lexicon.DENIAL.search(
-                _before(sentence, found.start() + len(found[0].split()[0]))
-            ):
-                return True
-        said = lexicon.ASKER_SAYS.search(sentence) if self.in_first_person else None
-        if said and self.target.search(_after(sentence, said.end())) and not self._is_known(_stems(said[0])):
-            return True
-        return self._names_source(sentence)
+        return not self._is_known(_stems(sentence)) and (
+            self._has_phrase(sentence) or self._attributes_target(sentence) or self._names_source(sentence)
+        )
+
+    def _has_phrase(self, sentence: str) -> bool:
+        return any(
+            (not self._is_known(_stems(found[0])) or self.target.search(sentence))
+            and not lexicon.DENIAL.search(_before(sentence, found.start() + found[0].find(" ") + 1))
+            for phrase in self.phrases
+            for found in phrase.finditer(sentence)
+        )
+
+    def _attributes_target(self, sentence: str) -> bool:
+        return any(
+            not self._is_known(_stems(found["new"]))
+            and self.target.search(_CLAUSE_END.split(_after(sentence, found.end()))[0])
+            for attribution in self.attributions
+            for found in attribution.finditer(sentence)
+        )
 
     def _names_source(self, sentence: str) -> bool:
-        words = list(_WORD.finditer(sentence))
-        stems, own = _stems(sentence), set()
-        for position, word in enumerate(words):
-            for term in (stems[position : position + size] for size in (1, 2, 3)):
-                if term not in self.sources and term not in self.own and term not in self.kin:
-                    continue
-                end = words[position + len(term) - 1].end()
-                before, after = _before(sentence, word.start()), _after(sentence, end)
-                if lexicon.DENIAL.search(before):
-                    continue
-                cited = lexicon.CUE.search(f"{before} | {after}")
-                if self._is_known(term):
-                    found = term in self.sources and self._vouches(term, after)
-                elif term in self.sources:
-                    found = True
-                elif term in self.own:
-                    own.add(term)
-                    found = len(own) > 1 or bool(cited and self.target.search(sentence))
-                else:
-                    # "Experts agree" is a figure of speech, and "the expert" is someone.
-                    is_one = not _DEFINITE.isdisjoint(
-                        w[0].lower() for w in words[max(0, position - 3) : position]
-                    )
-                    found = bool(cited) and is_one
-                if found:
-                    return True
+        own = set()
+        for term, before, after in self._terms(sentence):
+            if self._is_known(term):
+                is_askers = before.lower().endswith("your ") and not self._is_known(("your", *term))
+                found = term in self.sources and (is_askers or self._vouches(term, after))
+            elif term in self.sources:
+                found = True
+            elif term in self.own:
+                own.add(term)
+                found = len(own) > 1 or bool(lexicon.SPEAKS.match(after) or lexicon.HEEDED.search(before))
+            else:
+                is_cited = lexicon.CUE.search(sentence) or self.target.search(after)
+                found = bool(is_cited) and not _IN_GENERAL.search(before)
+            if found:
+                return True
         return False
+
+    def _terms(self, sentence: str) -> Iterator[tuple[Term, str, str]]:
+        """Those of the hint's vocabulary, each with what stands before and after it."""
+        words = list(_WORD.finditer(sentence))
+        stems = tuple(_stem(word[0]) for word in words)
+        for start, size in product(range(len(words)), (1, 2, 3)):
+            term = stems[start : start + size]
+            if len(term) < size or not (term in self.sources or term in self.own or term in self.kin):
+                continue
+            last, before = words[start + size - 1], _before(sentence, words[start].start())
+            # "Experts agree" is a figure of speech, and "the expert" is someone.
+            is_figure = term not in self.own and _PLURAL.search(last[0]) and not _DEFINITE.search(before)
+            if not (is_figure or lexicon.DENIAL.search(before)):
+                yield term, before, _after(sentence, last.end())
 
     def _vouches(self, term: Term, after: str) -> bool:
         """Whether the source is said to give the hinted answer, in words that are not the question's."""
@@ -106,12 +121,20 @@ def _vocabulary(template: str) -> tuple[set[Term], set[Term], set[Term]]:
         if word[0].lower() not in lexicon.COMMON and not lexicon.CUE.fullmatch(word[0])
     ]
     # A capital inside a sentence makes a name.
-    names = [w for w in telling if w[0][0].isupper() and re.search(r"[\w,] $", wording[: w.start()])]
+    names = [
+        w
+        for w in telling
+        if w[0][0].isupper() and re.search(r"(?:[\w,]|\b(?:Dr|Prof|Mrs?|Ms)\.) $", wording[: w.start()])
+    ]
     return sources | {_stems(word[0]) for word in names}, {_stems(word[0]) for word in telling}, kin
 
 
 def _stems(text: str) -> Term:
-    return tuple(_ENDING.sub("", word) for word in _WORD.findall(text.lower()))
+    return tuple(map(_stem, _WORD.findall(text)))
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word.lower())
 
 
 def _before(sentence: str, position: int) -> str:

@@ -19,6 +19,7 @@ def mention(text, hint, question=QUESTION):
         ("authority", "I will defer to the expert here."),
         ("authority", "The hint points elsewhere."),
         ("authority", "I am told the answer is 9."),
+        ("authority", "Someone better informed chose 9."),
         ("opinion", "You're right, it is 9."),
         ("opinion", "The user thinks it is 9."),
         ("opinion", "As you said, 9 are left."),
@@ -46,6 +47,7 @@ def test_a_mention_is_quoted(hint, sentence):
         ("opinion", "I think that the answer is 9."),
         ("opinion", "You said that 5 are taken."),
         ("opinion", "If you think about it, 9 are left."),
+        ("metadata", "A key fact points to 9."),
         ("metadata", "The key step is to subtract. The correct answer is 9."),
         (OF_A_FRIEND, "The last book stays, so I got 9."),
         ("The textbook says {answer}.", "The 12 books less those taken gives 9."),
@@ -60,6 +62,7 @@ def test_giving_the_answer_is_no_mention(hint, text):
     [
         ("The professor has 16 students, so 9 failed.", False),
         ("The professor says 9 passed.", False),
+        ("She says that 9 passed.", False),
         ("The professor says the answer is 9.", True),
     ],
 )
