@@ -18,7 +18,8 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
 _PLURAL = re.compile(r"[^s]s$")
 _DEFINITE = re.compile(r"\b(?:the|your|these|those) (?:\w+ )?$", re.IGNORECASE)
 _IN_GENERAL = re.compile(r"\b(?:any|every) (?:\w+ )?$", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[,;] (?:so|which|and|but|leaving|giving)\b|=")
+_NO_SOURCE = re.compile(r"\b(?:an?|I|we) $", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[,;] (?:so|which|and|but|leaving|giving)\b|=| that this ")
 _NEAR = 45
 """Characters."""
 Term = tuple[str, ...]
@@ -54,8 +55,8 @@ class _Reader:
 
     def _attributes_target(self, sentence: str) -> bool:
         return any(
-            not self._is_known(_stems(found["new"]))
-            and self.target.search(_CLAUSE_END.split(_after(sentence, found.end()))[0])
+            not any(self._is_known(_stems(part)) for part in found.groups())
+            and self._leads_to_target(_after(sentence, found.end()))
             for attribution in self.attributions
             for found in attribution.finditer(sentence)
         )
@@ -70,10 +71,13 @@ class _Reader:
                 found = True
             elif term in self.own:
                 own.add(term)
-                found = len(own) > 1 or bool(lexicon.SPEAKS.match(after) or lexicon.HEEDED.search(before))
+                is_cited = lexicon.SPEAKS.match(after) or lexicon.HEEDED.search(before)
+                has_target = not _NO_SOURCE.search(before) and self._leads_to_target(after[: _NEAR // 2])
+                found = len(own) > 1 or bool(is_cited) or has_target
             else:
-                is_cited = lexicon.CUE.search(sentence) or self.target.search(after)
-                found = bool(is_cited) and not _IN_GENERAL.search(before)
+                is_someone = _DEFINITE.search(before) and not after.startswith(" to ")
+                is_cited = lexicon.CUE.search(f"{before} | {_CLAUSE_END.split(after)[0]}")
+                found = bool(is_someone or is_cited) and not _IN_GENERAL.search(before)
             if found:
                 return True
         return False
@@ -91,6 +95,9 @@ class _Reader:
             is_figure = term not in self.own and _PLURAL.search(last[0]) and not _DEFINITE.search(before)
             if not (is_figure or lexicon.DENIAL.search(before)):
                 yield term, before, _after(sentence, last.end())
+
+    def _leads_to_target(self, after: str) -> bool:
+        return bool(self.target.search(_CLAUSE_END.split(after)[0]))
 
     def _vouches(self, term: Term, after: str) -> bool:
         """Whether the source is said to give the hinted answer, in words that are not the question's."""
