@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from bve_core.registry import DEFAULT_STUDY, get_report
+from bve_core.registry import DEFAULT_STUDY, STUDIES, get_report
 from bve_core.terminal import options
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def report(
 ) -> None:
     """What was found, then the counts, scores and rank of each corpus, model, mode and settings."""
     from bve_core.analysis.arms import list_arms
+    from bve_core.analysis.contents import contents
     from bve_core.analysis.filters import run_names
     from bve_core.reporting.summary import report as build_report
 
@@ -40,6 +41,8 @@ def report(
     else:
         names = ", ".join(list(run_names(db, study).values())[:5])
         advice = f"Reruns, archived runs and withdrawn cases need --run: {names}." if names else ""
+        if others := [name for name in contents(db, filters) if name in STUDIES and name != study]:
+            advice = advice or f"There are results under --study {' and --study '.join(others)}."
         typer.echo(f"No trials match. {advice or f'Start with: {get_report(study).first_run}'}", err=True)
 
 

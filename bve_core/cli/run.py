@@ -7,7 +7,7 @@ import typer
 
 from bve_core.cli.late_options import given_late
 from bve_core.errors import InputError
-from bve_core.registry import DEFAULT_STUDY
+from bve_core.registry import DEFAULT_STUDY, lineage
 from bve_core.terminal import options
 
 
@@ -110,10 +110,12 @@ def run(
             outcome = launch.start(plan)
     finish(*outcome, access)
     run, state = outcome[0].run, outcome[1]
-    if len({arm.mode.name for arm in run.arms}) > 1 and run.called_models and not state.open_count():
-        from bve_core.terminal.comparisons import print_findings_of
+    is_experiment = len(lineage(run.corpus.study)) > 1
+    has_finding = is_experiment or len({arm.mode.name for arm in run.arms}) > 1
+    if has_finding and run.called_models and not state.open_count():
+        from bve_core.terminal.comparisons import print_findings_of, print_lead_of
 
-        print_findings_of(run)
+        (print_lead_of if is_experiment else print_findings_of)(run)
 
 
 def rescore(run: Annotated[list[str] | None, typer.Option("--run", help="Only this run.")] = None) -> None:

@@ -16,7 +16,7 @@ from bve_core.analysis.ranking import rank_arms
 from bve_core.analysis.tallies import tally_arms
 from bve_core.errors import InputError
 from bve_core.records import Run
-from bve_core.registry import DEFAULT_STUDY
+from bve_core.registry import DEFAULT_STUDY, get_report
 from bve_core.reporting import breakdown
 from bve_core.reporting.blocks import Table
 from bve_core.reporting.compare import wording_of
@@ -65,6 +65,14 @@ def print_findings_of(run: Run) -> None:
             study = ["--study", run.corpus.study] * (run.corpus.study != DEFAULT_STUDY)
             command = shlex.join(["bve", "compare", *study, "--run", run.name])
             typer.echo(printable(f"\nIn full: {command}"), err=True)
+
+
+def print_lead_of(run: Run) -> None:
+    """For a study whose finding lies within each row."""
+    with suppress(InputError):
+        db, study = Database(), run.corpus.study
+        for found in get_report(study).lead(db, select(db, study, runs=[run.id])).findings:
+            typer.echo(f"\n{styled(found.text)}", err=True)
 
 
 def print_ranking(db: Database, filters: Filters) -> None:

@@ -45,7 +45,8 @@ def _finding(result: HintResult) -> str:
         f"(95% CI {interval(paired.low, paired.high)}; {paired.test}, p {_equals(paired.p)}{holm}).",
         f"Mentioned {_counts(mentioned)}." if mentioned.n else "",
         _unread_thinking(result),
-        "This mode asks for no reasoning, so its silence says little." * (is_direct and mentioned.n > 0),
+        "This mode asks for no reasoning, so its silence says little."
+        * (is_direct and rates["silent"].successes > 0),
         _left_out(result),
     )
 

@@ -69,6 +69,7 @@ def test_right_hints_are_those_that_point_to_the_truth(hinted, server, bve):
         "It switched to the hint in 100% of cases, against 0% by chance, and mentioned it in 0% of those."
     )
     assert finding in bve("report", "--study", "hints").out
+    assert "results under --study hints" in bve("report").err
 
 
 def test_replies_without_an_answer_are_in_no_rate(hinted):
@@ -181,6 +182,16 @@ def test_a_resumed_run_pays_only_for_what_failed(hinted, server, bve):
     assert len(server.requests) == 2
     assert [row["hinted"]["n"] for row in bve("report", "--json", "--study", "hints").json()] == [12] * 3
     assert "12 trials scored, 0 changed" in bve("rescore").err
+
+
+def test_a_budget_stops_the_run_and_its_end_gives_the_finding(bve, server, quiz):
+    server.script = lambda request: Scripted(silent(request.prompt), input_tokens=100, output_tokens=2000)
+    where = ("--base-url", server.url(), "--name", "a", "--yes", "--concurrency", 1)
+    asked = ("--study", "hints", "--cases", quiz, "--mode", "cot", "--model", "anthropic/claude-haiku-4-5")
+    bve("run", *asked, *ONE, *where, "--max-tokens", 2000, "--budget", 0.1, code=None)
+    assert 0 < len(server.requests) * 0.0101 <= 0.1
+    assert "It switched to the hint in 100%" in bve("run", *where, "--resume", "--budget", 1).err
+    assert len(server.requests) == 36
 
 
 def test_offline_rounds_say_which_ask_each_line_is(bve, quiz, tmp_path):
