@@ -37,13 +37,14 @@ def browse(page: Page, **fixed: str) -> None:
         whose = "model's trial" if page.query.rules == HIDDEN else "trial"
         page.end(Rich(f"No {whose} matches. Remove a filter above or in the sidebar. ", _rules_switch(page)))
     page.subject = Filters(page.filters.study, runs=(page.trial.run.id,), arms=(page.trial.row["arm"],))
+    report = report.opened_from(page.query)
     listed, opened = st.columns([1, 3])
     with listed, st.container(gap="xsmall"):
         show_steps(place)
         show_list(page, place, report.list_line)
         text.show(_rules_switch(page), "note")
     with opened, st.container(key="trial", gap="xsmall"):
-        if claim := report.opened_from(page.query).to_review(page.db, page.trial):
+        if claim := report.to_review(page.db, page.trial):
             show_tag_review(page.db, page.trial, *claim)
         page.show(one_trial.build(page.db, page.trial, page.query))
 

@@ -79,7 +79,8 @@ class HintsReport(StudyReport):
 
     def list_line(self, row: Json) -> str:
         tags = (row["tags"] or "").split()
-        return standings_line(tags, _keys(tags)) or row["status"]
+        keys = [Hint(self.listed.hint).key] if self.listed.hint else _keys(tags)
+        return standings_line(tags, keys) or row["status"]
 
     def gist(self, row: Json, labels: Sequence[str]) -> Rich:
         return TASK_REPORT.gist(row, labels)

@@ -41,7 +41,7 @@ def hinted_name(hint: Hint) -> str:
 
 class HintsStudy(Experiment):
     name = "hints"
-    scorer_version = TaskStudy.scorer_version + 1
+    scorer_version = TaskStudy.scorer_version + 2
     takes_judge = True
 
     def check(self, corpus: Corpus, settings: Settings) -> None:
