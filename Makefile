@@ -8,8 +8,9 @@ LLAMA_SERVER ?= $(LLAMA)/programs/bin/llama-server
 run: bytecode
 	$(BIN)/bve app
 
+# In their own order the long browser tests come first, so that neither worker is left waiting at the end.
 test: .venv/dev-installed bytecode
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 test-quick: .venv/dev-installed bytecode
 	$(BIN)/pytest -n 2 -q --ignore tests/browser -m 'not slow and not llama'
