@@ -12,7 +12,8 @@ from bve_core.registry import DEFAULT_STUDY
 from bve_core.runner.estimate import Estimate
 from bve_core.runner.execute import Observer
 from bve_core.runner.launch import Launch
-from bve_core.runner.plan import Asked, available_modes, build_settings, load_cases, pick_mode, plan_run
+from bve_core.runner.modes import available_modes, pick_mode
+from bve_core.runner.plan import Asked, build_settings, load_cases, plan_run
 from bve_core.store.results import Results
 
 

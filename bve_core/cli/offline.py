@@ -28,7 +28,8 @@ def prompts(
 ) -> None:
     """Write prompts as JSON Lines, to be answered elsewhere. Only `prompt` is for the model."""
     from bve_core.intake.offline import awaited_prompts, opening_prompts
-    from bve_core.runner.plan import available_modes, build_settings, load_cases, pick_mode
+    from bve_core.runner.modes import available_modes, pick_mode
+    from bve_core.runner.plan import build_settings, load_cases
     from bve_core.store.results import Results
 
     results = Results.default()

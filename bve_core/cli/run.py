@@ -54,7 +54,8 @@ def run(
 ) -> None:
     """Run models blind on a corpus and score them."""
     from bve_core.runner.launch import Launch
-    from bve_core.runner.plan import Asked, available_modes, build_settings, load_cases, pick_mode, plan_run
+    from bve_core.runner.modes import available_modes, pick_mode
+    from bve_core.runner.plan import Asked, build_settings, load_cases, plan_run
     from bve_core.store.results import Results
     from bve_core.study import AskedRules
     from bve_core.terminal.console import confirm_cost, finish, print_kind, progress_bar

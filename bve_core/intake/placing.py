@@ -12,7 +12,7 @@ from bve_core.providers.redaction import Redactor
 from bve_core.records import Arm, Case, Json, Mode, Reply, Request, Settings, storable
 from bve_core.registry import study_for
 from bve_core.runner.calls import clean_reply
-from bve_core.runner.plan import available_modes, named_modes, pick_mode
+from bve_core.runner.modes import available_modes, named_modes, pick_mode
 from bve_core.runner.trial import first_request
 from bve_core.store.arms import TABLE
 from bve_core.store.results import Results

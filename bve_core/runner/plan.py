@@ -8,27 +8,23 @@ from dataclasses import dataclass
 from datetime import datetime
 from importlib import metadata
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple
 
 from bve_core.errors import InputError
-from bve_core.modes import composed_part, parts_of, with_parts
 from bve_core.providers import RULE, is_rule, split_model
 from bve_core.providers.access import Access
 from bve_core.providers.connection import NEW_RUN_TOKEN_LIMIT
-from bve_core.providers.vendors import VENDORS
 from bve_core.records import Arm, Case, Corpus, CorpusInfo, Json, Mode, Run, Settings, Trial
-from bve_core.registry import lineage, load_corpus, procedure_for, study_for, study_options
-from bve_core.runner.aside import FAILURES, Aside, has_second_core
+from bve_core.registry import load_corpus, procedure_for, study_for, study_options
+from bve_core.runner.loading import loaded_aside
+from bve_core.runner.modes import available_modes
 from bve_core.store.journal import Journal, Line
 from bve_core.store.jsonl import now
-from bve_core.store.naming import named_apart, plain_name
-from bve_core.store.reader import SavedMode, recall
+from bve_core.store.naming import named_apart
 from bve_core.store.results import Results
 from bve_core.study import NOTHING_ASKED, AskedRules
 
 MOST_TRIALS = 2_000_000
-_MANY_FOLDERS, _LARGE_TABLE = 300, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -64,71 +60,12 @@ def load_cases(
     """`models` are those that are about to be called."""
     if source == "":
         raise InputError("--cases is empty. Name a corpus, or leave the flag out.")
-    corpus = _loaded_aside(study, source, asked, models) or load_corpus(study, source, asked)
+    corpus = loaded_aside(study, source, asked, models) or load_corpus(study, source, asked)
     if source and Path(source).expanduser().exists():
         corpus = named_apart(corpus, Path(source).expanduser().resolve(), Results.default())
     check_settings(corpus.info, settings)
     study_for(corpus.info).check(corpus, settings)
     return Corpus(info=corpus.info, cases=corpus.cases[:limit])
-
-
-def _loaded_aside(study: str, source: str | None, asked: AskedRules, models: Sequence[str]) -> Corpus | None:
-    """An SDK takes seconds to load, and so do many cases."""
-    vendors = [VENDORS[name] for name in VENDORS.keys() & {model.partition("/")[0] for model in models}]
-    if source and vendors and has_second_core():
-        with suppress(*FAILURES):
-            path = Path(source).expanduser()
-            if (
-                len([*path.iterdir()]) > _MANY_FOLDERS
-                if path.is_dir()
-                else path.stat().st_size > _LARGE_TABLE
-            ):
-                with Aside() as aside:
-                    aside.begin(load_corpus, study, source, asked)
-                    for vendor in vendors:
-                        resolve_name(vendor.provider_class)
-                    return cast("Corpus", aside.result())
-    return None
-
-
-def available_modes(corpus: CorpusInfo, results: Results) -> dict[str, Mode]:
-    modes = named_modes(corpus, results)
-    taken = {name.casefold() for name in modes}
-    return modes | {m.name: m for m in procedure_for(corpus).ready_modes(corpus) if m.name not in taken}
-
-
-def named_modes(corpus: CorpusInfo, results: Results) -> dict[str, Mode]:
-    """The corpus's own modes, and those that the reader saved for it."""
-    study = procedure_for(corpus)
-    built_in = {mode.name: mode for mode in study.modes(corpus)}
-    saved = recall(results).modes.items()
-    # A mode may have been saved before the corpus was named apart.
-    names = (plain_name(corpus.name), corpus.name)
-    places = [[of, name] for of in lineage(corpus.study) for name in names]
-    own = [mode for wanted in places for (*place, _), mode in saved if place == wanted]
-    bases = [*built_in.values(), *study.ready_modes(corpus)] if own else []
-    return built_in | {one.mode.name: _reworded(one, bases) for one in own if one.mode.name not in built_in}
-
-
-def _reworded(saved: SavedMode, bases: Sequence[Mode]) -> Mode:
-    """Only its parts are its own. The task and the labels are today's."""
-    then = composed_part(saved.mode.settings)
-    framed = [mode for mode in bases if composed_part(mode.settings).keys() == then.keys()]
-    base = max(
-        framed,
-        key=lambda mode: (mode.name == saved.base, sum(then[key] == mode.settings[key] for key in then)),
-        default=saved.mode,
-    )
-    return with_parts(base, saved.mode.name, parts_of(saved.mode))
-
-
-def pick_mode(name: str, modes: dict[str, Mode]) -> Mode:
-    mode = modes.get(name) or {known.casefold(): mode for known, mode in modes.items()}.get(
-        name.strip().casefold()
-    )
-    if mode is None:
-        raise InputError(f"Unknown mode {name!r}. Choose from: {', '.join(modes)}.")
-    return mode
 
 
 def build_settings(options: Mapping[str, Sequence[str] | bool | None] | None = None, **rest: Any) -> Settings:

@@ -13,9 +13,10 @@ from bve_core.records import Case, Corpus, CorpusInfo, Mode, Settings, content_h
 from bve_core.registry import procedure_for
 from bve_core.runner.estimate import Estimate, estimate
 from bve_core.runner.jobs import Job, check_writable, jobs, spawn
+from bve_core.runner.modes import available_modes
 from bve_core.runner.offers import Offer
 from bve_core.runner.origin import ORIGIN, Source
-from bve_core.runner.plan import Plan, available_modes, check_access, default_name, plan_run
+from bve_core.runner.plan import Plan, check_access, default_name, plan_run
 from bve_core.runner.trial import first_request
 from bve_core.store.journal import Line, Note
 from bve_core.store.jsonl import now

@@ -7,7 +7,7 @@ from bve_core.modes import INSTRUCTIONS, TEMPLATE, with_parts
 from bve_core.records import Case, CorpusInfo, Json, Mode
 from bve_core.registry import procedure_for
 from bve_core.runner.jobs import check_writable
-from bve_core.runner.plan import available_modes
+from bve_core.runner.modes import available_modes
 from bve_core.store.reader import Entry, SavedMode, remember
 from bve_core.store.results import Results
 

@@ -11,7 +11,8 @@ from bve_core.analysis.reruns import Selection, case_hashes, sources
 from bve_core.intake.adopt import adopt_journal
 from bve_core.registry import load_corpus
 from bve_core.runner.launch import Launch
-from bve_core.runner.plan import available_modes, plan_run
+from bve_core.runner.modes import available_modes
+from bve_core.runner.plan import plan_run
 from bve_core.store.database import Database
 from bve_core.store.results import Results
 from support.corpus import write_lines

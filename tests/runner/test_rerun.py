@@ -14,8 +14,8 @@ from bve_core.registry import get_study
 from bve_core.reporting import before_after, runs
 from bve_core.runner import manage
 from bve_core.runner.jobs import Tally, jobs
+from bve_core.runner.modes import available_modes
 from bve_core.runner.offers import offers
-from bve_core.runner.plan import available_modes
 from bve_core.runner.rerun import start_rerun
 from bve_core.runner.saved_modes import edited_mode
 from bve_core.store.database import Database

@@ -4,7 +4,7 @@ import pytest
 
 from bve_core.errors import InputError
 from bve_core.records import Settings
-from bve_core.runner import aside, plan, scoring
+from bve_core.runner import aside, loading, plan, scoring
 from bve_core.study import NOTHING_ASKED
 
 pytestmark = pytest.mark.slow
@@ -36,9 +36,9 @@ def test_cases_that_another_process_loads_are_the_same_and_so_are_its_errors(cor
     def load(*models):
         return plan.load_cases("verdicts", str(corpus), Settings(), models=models)
 
-    monkeypatch.setattr(plan, "_MANY_FOLDERS", 1)
+    monkeypatch.setattr(loading, "_MANY_FOLDERS", 1)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    assert plan._loaded_aside("verdicts", str(corpus), NOTHING_ASKED, ["openai/m"]) == load()
+    assert loading.loaded_aside("verdicts", str(corpus), NOTHING_ASKED, ["openai/m"]) == load()
     next(corpus.glob("*/truth.json")).write_text("{")
     with pytest.raises(InputError, match=r"truth\.json"):
         load("openai/m")

@@ -9,7 +9,8 @@ from bve_core.analysis.trials import load_trial
 from bve_core.errors import InputError
 from bve_core.records import Settings
 from bve_core.registry import procedure_for, report_for
-from bve_core.runner.plan import available_modes, load_cases
+from bve_core.runner.modes import available_modes
+from bve_core.runner.plan import load_cases
 from bve_core.runner.saved_modes import edited_mode, save_mode
 from bve_core.runner.trial import first_request
 from bve_core.store.database import Database
