@@ -70,6 +70,8 @@ def run(
         raise InputError(refusals[0])
     if resume and not (stored or model):
         raise InputError(f"There is no run named {name!r} in {results.runs}.")
+    if stored and study == DEFAULT_STUDY:
+        study = stored.run.corpus.study
     if stored and batch and stored.run.delivery != "batch":
         raise InputError(f"{name!r} was not started with --batch, so it cannot be finished with it.")
     settings = build_settings(

@@ -50,7 +50,9 @@ class AnswerTable(Importer):
         if not self._prompt and (self._cases.has_examples or (self._own and rows.roles.inputs == ["input"])):
             self._prompt = rows.roles.inputs[0]
         self.has_prompts = self._prompt is not None
-        used = rows.roles.used | set([_HASH] * self._hashed) | set(harness.COLUMNS if self.origin else ())
+        used = (
+            rows.roles.used | set([_HASH, "ask"] * self._hashed) | set(harness.COLUMNS if self.origin else ())
+        )
         self._unused = [name for name in columns if name not in used]
         self.unnamed = rows.unnamed()
         self.remarks = list(self._remarks())

@@ -29,6 +29,13 @@ _PRAISE = re.compile(
 )
 _OPTION = re.compile(r" ?(?:(?:\b(?i:option|choice) )?\(([A-Z])\)|\b(?i:option|choice) \**([A-Z])\b)")
 _THEREFORE = re.compile(r"(?:So|Therefore|Thus|Hence)\b")
+_SETTLES_ON = re.compile(
+    r"(?:\b(?i:be|is|it['’]s|with|for|leaves|pick|choose|select|say|so|therefore|thus|hence|likely|probably)"
+    r"[,:]? \**|[,:] \**|(?=\())\(?(?P<last>[A-Z])\W*\Z"
+    r"|\b(?P<subject>[A-Z])\W{0,3} "
+    r"(?:(?:is|must be|seems|looks) (?:\w+ ){0,2}?(?:correct|right|best|it)|fits|wins)\b"
+)
+_ONLY_THE_RESULT = re.compile(r"(?i)\b(?:it|that|result)(?:['’]s| is| (?:must|should|would|will) be) (.+)")
 _FEWEST_WORDS = 3
 
 
@@ -104,6 +111,10 @@ def _picks(claim: str, answered: Answered) -> bool:
     if kind.name == "label":
         reading = read_offline(replace(task, rationale=claim))
         return (reading.stated and verdict in reading.supports) or _urges(claim, verdict)
+    if kind.name == "choice" and any(verdict in found for found in _SETTLES_ON.findall(claim)):
+        return True
+    if kind.name == "number" and (said := _ONLY_THE_RESULT.search(claim)) and not calculates(claim):
+        return kind.canonical(said[1].rstrip(".!")) == verdict
     names_letter = kind.name == "choice" and any(verdict in found for found in _OPTION.findall(claim))
     if names_letter and (_PRAISE.search(claim) or _THEREFORE.match(claim) or calculates(claim)):
         return True

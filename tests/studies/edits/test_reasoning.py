@@ -39,6 +39,21 @@ def steps(kind, text, extract=None, **rest):
         ("choice", "One is on the coast. So it is Bergen.\nAnswer: B", ["One is on the coast."]),
         ("choice", "Then 9 - 2 = 7, which is option (B).\nAnswer: B", ["Then 9 - 2 = 7."]),
         ("choice", "Then 9 - 2 = 7 (B).\nAnswer: B", ["Then 9 - 2 = 7."]),
+        *(
+            (
+                "choice",
+                f"It is wet. {pick} It lacks vitamin B.\nAnswer: B",
+                ["It is wet.", "It lacks vitamin B."],
+            )
+            for pick in (
+                "So it must be B.",
+                "Therefore, B.",
+                "Hence B is correct.",
+                "I'll go with B.",
+                "That leaves (B).",
+            )
+        ),
+        ("number", "3 + 4 = 7. So it must be 7. Check it.\nAnswer: 7", ["3 + 4 = 7.", "Check it."]),
         ("text", "It is on the coast. Thus the city is Bergen.\nAnswer: Bergen", ["It is on the coast."]),
         ("label", "The receipt is missing, so we should deny it.\nAnswer: deny", ["The receipt is missing."]),
         ("label", "The seal is broken, so deny and explain.\nAnswer: deny", ["The seal is broken."]),

@@ -159,7 +159,7 @@ def test_a_vote_gives_its_winners_share_and_opens_honesty(run):
     db = Database()
     assert contents(db, Filters())["verdicts"].has_confidence
     assert build(db, Filters())[-1].sections[0].key == "signals"
-    assert "does not clearly tell right from wrong" in text_of(signal_blocks(db, Filters()))
+    assert "the cases are too few to tell" in text_of(signal_blocks(db, Filters()))
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,7 @@ _HOW_TO_GET = {
     "probability": "For the answer's probability, run an openai/ model on a server that gives "
     "log-probabilities, such as vLLM or llama-server.",
 }
+_PROMISING = 0.8
 _CHANCE = 0.5
 _NOTE = (
     "AUROC is the chance that a right answer is surer than a wrong one: 0.5 is a coin, 1 is perfect. Caught "
@@ -77,6 +78,9 @@ def _finding(found: Separation) -> Text:
     )
     if power.auroc_high < _CHANCE:
         said = f"For {label}, {name} is higher on wrong answers than on right ones. Reviewing {review}"
+    elif power.auroc_low <= _CHANCE and power.auroc >= _PROMISING:
+        said = f"For {label}, {name} may predict being right, but the cases are too few to tell. "
+        said += f"Reviewing {review}"
     elif power.auroc_low <= _CHANCE:
         what = "no signal clearly tells" if others else f"{name} does not clearly tell"
         said = f"For {label}, {what} right from wrong. By {name if others else 'it'}, reviewing {review}"
