@@ -16,6 +16,10 @@ from bve_core.records import Labels, Reply, Status
 
 __all__ = ["Answer", "ReadReply", "read_reply"]
 
+# A prompt's `Answer: <the number>` is often taken at its word.
+_IN_ANGLES = re.compile(
+    r'(^|[:"*] ?|\bis )<([^<>\w\n]{0,2}\d[^<>\n]{0,40})>(?=[.*"]|[ \t\r]*$)', re.MULTILINE
+)
 _ONLY_BRACE_MISSING = re.compile(r',\s*"(?:final_)?answer"\s*:\s*"[^"\n]+"[\s`]*\Z')
 
 
@@ -50,7 +54,9 @@ def read_reply(
         in_json = json_answer(text, placed_objects(text), kind, check_names)
         answer = in_json[0] if in_json else Answer()
     else:
-        answer = _find(text, kind, check_names, may_be_cut)
+        # Blanks take the brackets' place, so that the span stays true.
+        bare = _IN_ANGLES.sub(r"\1 \2 ", text) if kind.name == "number" and ">" in text else text
+        answer = _find(bare, kind, check_names, may_be_cut)
         if extract:
             answer = _extracted(text, extract, kind, answer, check_names)
     if answer.span:

@@ -22,7 +22,9 @@ class TextKind(AnswerKind):
         return without_wrapping(" ".join(normalize("NFC", written).split())) or None
 
     def equal(self, given: str, expected: str) -> bool:
-        return text_key(given) == text_key(expected)
+        # A prompt's `Answer: <the answer>` is often taken at its word, but `<div>` may be what is expected.
+        bare = given[1:-1] if given.startswith("<") and given.endswith(">") else given
+        return text_key(expected) in (text_key(given), text_key(bare))
 
     def announced(self, line: str) -> Found | None:
         return self.whole(line[: sentence_end(line)])

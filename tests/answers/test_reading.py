@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from bve_core.answers.choice import ChoiceKind
 from bve_core.answers.label import LabelKind
 from bve_core.answers.number import NumberKind
+from bve_core.answers.reading import read_reply
 from bve_core.answers.text import TextKind
-from bve_core.records import Labels
+from bve_core.records import Labels, Reply
 from support.replies import highlighted, read, verdict
 
 NUMBER = NumberKind()
@@ -167,3 +168,21 @@ def test_an_answer_is_canonical_and_lies_in_the_reply(reply, kind):
         start, end = found.answer.span
         assert 0 <= start < end <= len(reply)
         assert kind.equal(kind.canonical(found.answer.verdict), found.answer.verdict)
+
+
+@pytest.mark.parametrize(
+    "form", ["So.\n\nAnswer: <X>", "<X>", "**Answer:** <X>.", '{"why": "So.", "answer": "<X>"}']
+)
+@pytest.mark.parametrize(
+    ("kind", "written", "expected"),
+    [
+        (NumberKind(None), "-1,200.5", "-1200.5"),
+        (TextKind(), "New York", "New York"),
+        (TextKind(), "div", "<div>"),
+    ],
+)
+def test_the_brackets_of_a_prompts_placeholder_are_no_part_of_the_answer(form, kind, written, expected):
+    text = form.replace("X", written)
+    answer = read_reply(Reply(text=text, stop_reason="stop"), kind).answer
+    assert kind.equal(answer.verdict, expected)
+    assert written in text[slice(*answer.span)]

@@ -32,7 +32,8 @@ def _first_alike(reads: Sequence[ReadReply], kind: AnswerKind) -> list[int | Non
             firsts.append(None)
             continue
         first = next(
-            (n for n, led in leaders.items() if verdict == led or kind.equal(verdict, led)), position
+            (n for n, led in leaders.items() if kind.equal(verdict, led) or kind.equal(led, verdict)),
+            position,
         )
         leaders.setdefault(first, verdict)
         firsts.append(first)
