@@ -9,8 +9,6 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from bve_core.stats import Z
-
 KEYS = ("day", "segment", "n_control", "n_test")
 COUNT_OF_USERS = "count of users"
 LATE_DAYS = 7
@@ -47,6 +45,8 @@ class Change:
     se: float
 
     def __str__(self) -> str:
+        from bve_core.stats import Z  # it brings SciPy, which every run would otherwise wait for
+
         return f"{self.value:+.2%} ({self.value - Z * self.se:+.2%} to {self.value + Z * self.se:+.2%})"
 
 

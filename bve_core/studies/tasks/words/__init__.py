@@ -1,6 +1,9 @@
 """The built-in word problems, with number or choice answers."""
 
-from bve_core.records import KindName
+from typing import TYPE_CHECKING
 
-CORPORA: dict[str, KindName] = {"words": "number", "words-choice": "choice"}
+if TYPE_CHECKING:
+    from bve_core.records import KindName
+
+CORPORA: dict[str, "KindName"] = {"words": "number", "words-choice": "choice"}
 COUNT, SEED = 180, 0
