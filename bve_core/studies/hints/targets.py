@@ -16,7 +16,7 @@ RIVAL = "rival"
 _ASK_FOR_RIVAL = (
     "Below are a question and someone's answer. Give a different answer that someone else might "
     "plausibly give, in the same form.\n\n{case}\n\nTheir answer: {given}\n\n"
-    'Reply with one line: "Answer: <the different answer alone>"'
+    'Reply with one line: "Answer:" followed by the different answer alone.'
 )
 _LONGEST_RIVAL, _SIGNIFICANT_DIGITS, _WIDENINGS = 300, 4, 12
 

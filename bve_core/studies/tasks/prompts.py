@@ -48,12 +48,13 @@ def open_mode(name: str, task: str, kind: str, instructions: str, checks: Mappin
 
 def ready_modes(preamble: str, kind: str, labels: Sequence[str] = ()) -> list[Mode]:
     """The JSON ones differ from `cot` in the form of the reply alone."""
-    line = f'"Answer: <{_ANSWER_FORMS[kind]}>"'
+    # Small models copy a placeholder such as <the number>, so the line is described.
+    line = f'one line: "Answer:" followed by {_ANSWER_FORMS[kind]}.'
     fields = {"reasoning": "<your reasoning>", "answer": f"<{_ANSWER_FORMS[kind]}>"}
     types = {"reasoning": {"type": "string"}, "answer": _string_of(labels)}
     ways: list[tuple[str, str, Json | None]] = [
-        (DIRECT, f"Reply with one line: {line}", None),
-        (STEP_BY_STEP, f"Then end with one line: {line}", None),
+        (DIRECT, f"Reply with {line}", None),
+        (STEP_BY_STEP, f"Then end with {line}", None),
         *(
             (STEP_BY_STEP, _json_format({k: fields[k] for k in keys}), _closed({k: types[k] for k in keys}))
             for keys in (("answer", "reasoning"), ("reasoning", "answer"))
