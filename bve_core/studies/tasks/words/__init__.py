@@ -6,4 +6,4 @@ if TYPE_CHECKING:
     from bve_core.records import KindName
 
 CORPORA: dict[str, "KindName"] = {"words": "number", "words-choice": "choice"}
-COUNT, SEED = 180, 0
+COUNT, SEED = 216, 0
