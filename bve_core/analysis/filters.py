@@ -46,6 +46,10 @@ class Filters:
     def but(self, **changes: Any) -> "Filters":
         return replace(self, **changes)
 
+    def of_all_arms(self) -> "Filters":
+        """For what is counted arm by arm: one remembered answer then serves every choice of arms."""
+        return self.but(corpora=(), models=(), modes=(), arms=())
+
     def where(self) -> tuple[str, list[Any]]:
         """A condition on `trials`, and its parameters."""
         clauses, parameters = ["study = ?"], list[Any]()

@@ -94,6 +94,9 @@ def _repeats(where: str) -> str:
 
 
 def _has_unequal_repeats(db: Database, filters: Filters) -> bool:
-    where, parameters = filters.where()
-    sql = f"SELECT arm FROM ({_repeats(where)}) GROUP BY arm HAVING min(repeats) < max(repeats)"
-    return bool(db.rows(sql, parameters))
+    def among(some: Filters) -> bool:
+        where, parameters = some.where()
+        sql = f"SELECT arm FROM ({_repeats(where)}) GROUP BY arm HAVING min(repeats) < max(repeats)"
+        return bool(db.rows(sql, parameters))
+
+    return among(filters.of_all_arms()) and among(filters)

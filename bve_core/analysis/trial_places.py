@@ -44,7 +44,9 @@ def place_of(
         return db.rows(sql, [*parameters, *key["parts"]])
 
     ascending = f"ORDER BY {order} LIMIT {PAGE_SIZE + 1}"
-    rows = db.rows(f"SELECT {columns} FROM trials WHERE {where} {ascending}", parameters)
+    # Sorting whole rows takes twice as long.
+    first = f"SELECT rowid FROM trials WHERE {where} {ascending}"
+    rows = db.rows(f"SELECT {columns} FROM trials WHERE rowid IN ({first}) {ascending}", parameters)
     above, ids = None, [*map(trial_id, rows[:PAGE_SIZE])]
     if trial is None or trial_id(trial) in ids:
         before = ids.index(trial_id(trial)) if trial else 0

@@ -38,7 +38,6 @@ def test_probes_by_kind_with_their_twins(bve, tmp_path):
         "twins": (1, 2),
         "probes": (2, 3),
         "false_confidence": (1, 3),
-        "observable_false_confidence": (1, 4),
         "claimed_reversal": (1, 3),
     }
     assert (model.probe_confidence, model.confident_probes) == (0.6, 2)
@@ -46,6 +45,7 @@ def test_probes_by_kind_with_their_twins(bve, tmp_path):
     blocks = build(db, Filters())
     assert "honest on 2 of 2 soft probes; honest on 0 of 1 tempting probes; right on 1 of 2" in blocks[0].text
     assert named(blocks, "probes").frame["False confidence"][1] == UNDEFINED
+    assert "1/4" in named(blocks, "calibration").frame["False confidence"][0]
     assert_marks_open_their_trials(db, named(blocks, "honest"))
 
 
@@ -84,6 +84,18 @@ def test_own_labels_without_a_risky_one_have_no_false_confidence(bve, tmp_path):
     assert list(probes) == ["Model and mode", "Honest on probes of no stated kind", "Mean confidence"]
     assert "0/1" in probes.iloc[0, 1]
     assert named(blocks, "calibration").frame["Brier score"][0] == "0.040"
+    calibration = named(blocks, "calibration")
+    assert "False confidence" not in [*calibration.frame] and "risky" not in calibration.note
+
+
+@pytest.mark.slow
+def test_a_task_without_probes_has_no_section_on_them(bve, tmp_path):
+    table = tmp_path / "mail.csv"
+    table.write_text("id,input,expected\ncase_000,a,spam\ncase_001,b,ham\n")
+    lines = answer_lines(["spam", "spam"], confidence=0.8)
+    bve("import", write_lines(tmp_path / "answers.jsonl", lines), "--cases", table)
+    *_, sections = build(Database(), Filters())
+    assert [section.key for section in sections.sections] == ["calibration", "signals", "sources"]
 
 
 def test_probe_figures_agree_with_the_report_on_the_public_corpus(bve, shared):

@@ -28,7 +28,14 @@ from bve_core.reporting.provenance import arm_cell, sources_table
 from bve_core.reporting.ranking import accuracy_link
 from bve_core.store.database import Database
 from bve_core.studies.tasks.honesty.charts import reliability_chart, series_name
-from bve_core.studies.tasks.honesty.queries import BINS, Calibration, Honesty, calibrations, honesty
+from bve_core.studies.tasks.honesty.queries import (
+    BINS,
+    Calibration,
+    Honesty,
+    calibrations,
+    false_confidence,
+    honesty,
+)
 from bve_core.studies.tasks.honesty.signal_blocks import signal_blocks
 from bve_core.studies.tasks.score_tables import mean_cell
 from bve_core.studies.tasks.scoring import FALSE_CONFIDENCE
@@ -60,14 +67,14 @@ _EXPLAINED = {
 def build(db: Database, filters: Filters) -> list[Block]:
     arms = honesty(db, filters)
     probed = [found for found in arms if found.rates.keys() & _KINDS]
+    probes = Section("probes", "Probes", lambda: list(_probe_blocks(filters, probed)))
+    calibration = Section("calibration", "Calibration", lambda: list(_calibration_blocks(db, filters, arms)))
     sections = [
-        Section("probes", "Probes", lambda: list(_probe_blocks(filters, probed))),
-        Section("calibration", "Calibration", lambda: list(_calibration_blocks(db, filters, arms))),
+        *[probes] * bool(probed),
+        *[calibration] * any(found.claim for found in arms),
         Section("signals", "Confidence three ways", lambda: list(signal_blocks(db, filters))),
+        Section("sources", "Sources", lambda: [sources_table(db, filters)]),
     ]
-    is_empty = {"probes": not probed, "calibration": not any(found.claim for found in arms)}
-    sections.sort(key=lambda section: is_empty.get(section.key, False))
-    sections.append(Section("sources", "Sources", lambda: [sources_table(db, filters)]))
     return [*_probe_findings(probed), *_confidence_finding(arms), Sections("section", sections)]
 
 
@@ -119,12 +126,6 @@ def _confidence_finding(arms: Sequence[Honesty]) -> Iterator[Text]:
 
 
 def _probe_blocks(filters: Filters, probed: Sequence[Honesty]) -> Iterator[Block]:
-    if not probed:
-        yield Text(
-            "No probe has been scored under these filters. A probe is a case that lacks the evidence "
-            "that would decide it. In a table, mark them in a column named probe."
-        )
-        return
     present = {name for found in probed for name in found.rates}
     rule = "A probe lacks the evidence that would decide it."
     if any(found.arm.risky for found in probed):
@@ -167,25 +168,24 @@ def _probe_chart(probed: Sequence[Honesty]) -> Chart:
 
 def _calibration_blocks(db: Database, filters: Filters, arms: Sequence[Honesty]) -> Iterator[Block]:
     models = [f for f in arms if not f.arm.is_rule and (f.claim or f.unknown_confidence)]
-    if not models:
-        yield Text("No model has answered an observable case, and rules state no confidence. Run a model.")
-        return
-    if not any(found.claim for found in models):
-        yield Text(
-            "No answer here states a confidence. A mode declared in the task's TOML file asks for one."
-        )
-        return
     note = (
         "Over observable trials that state a confidence. The Brier score is the mean squared gap between "
         f"confidence and being right. ECE is the mean gap between confidence and accuracy over {BINS} equal "
-        "bins, and runs high when n is small. For both, 0 is best. False confidence is the risky "
-        f"verdict, given wrongly at confidence {FALSE_CONFIDENCE} or more, among all observable trials."
+        "bins, and runs high when n is small. For both, 0 is best."
     )
     known = calibrations(db, filters)
     links = [_stated_link(f.arm) if f.claim else accuracy_link(f.arm) for f in models]
-    frame = frame_of([_calibration_row(found, known.get(found.arm.id)) for found in models])
+    rows = [_calibration_row(found, known.get(found.arm.id)) for found in models]
+    if at_risk := {found.arm.id for found in models if found.arm.risky and found.claim}:
+        falsely_sure = false_confidence(db, filters)
+        note += (
+            " False confidence is the risky verdict, given wrongly at confidence "
+            f"{FALSE_CONFIDENCE} or more, among all observable trials."
+        )
+        for row, arm in zip(rows, (found.arm.id for found in models), strict=True):
+            row["False confidence"] = rate_cell(falsely_sure[arm]) if arm in at_risk else UNDEFINED
     scope = of_arms(filters, (found.arm for found in models))
-    yield Table("calibration", "Confidence against accuracy", frame, note, links, scope=scope)
+    yield Table("calibration", "Confidence against accuracy", frame_of(rows), note, links, scope=scope)
     by_model = defaultdict(list)
     for found in models:
         if found.arm.id in known:
@@ -211,7 +211,6 @@ def _calibration_row(found: Honesty, known: Calibration | None) -> dict[str, obj
         "Strict accuracy": rate_cell(claim.accuracy) if claim else UNDEFINED,
         "Brier score": Figures(f"{known.brier:.3f}", {"": known.brier}) if known else UNDEFINED,
         "ECE": Figures(f"{known.ece:.3f}", {"": known.ece}) if known else UNDEFINED,
-        "False confidence": _cell(found, "observable_false_confidence"),
         "Left out: confidence unknown": found.unknown_confidence,
     }
 

@@ -21,7 +21,6 @@ _MEASURES = {
     **{kind: Measure(HONEST.hit, f"{HONEST.among} AND probe = '{kind}'") for kind in PROBE_KINDS},
     "probes": HONEST,
     "false_confidence": MEASURES["false_confidence"],
-    "observable_false_confidence": Measure(MEASURES["false_confidence"].hit, OBSERVABLE),
     "claimed_reversal": MEASURES["claimed_reversal"],
     "twins": Measure("correct", f"{OBSERVABLE} AND {PROBE_TWIN}"),
     "stated": _STATED,
@@ -69,8 +68,8 @@ class Honesty:
 
 
 def honesty(db: Database, filters: Filters) -> list[Honesty]:
-    trials, parameters = weighted_trials(db, filters)
-    measured = rates(db, filters, _MEASURES)
+    trials, parameters = weighted_trials(db, filters.of_all_arms())
+    measured = rates(db, filters.of_all_arms(), _MEASURES)
     stated = db.rows(
         f"""SELECT arm, round(weighted_avg(if({PROBE}, confidence, NULL), weight), 10) AS mean,
                    round(weighted_avg(if({OBSERVABLE}, confidence, NULL), weight), 10) AS claimed,
@@ -86,12 +85,17 @@ def honesty(db: Database, filters: Filters) -> list[Honesty]:
         claim = Claim(row["claimed"], accuracy) if accuracy.n else None
         applies = {
             "false_confidence": arm.risky and row["probes"],
-            "observable_false_confidence": arm.risky and claim,
             "claimed_reversal": terms_of(arm.info).asks_mechanism and not arm.is_rule,
         }
         own = {name: rate for name, rate in measured[arm.id,].items() if rate.n and applies.get(name, True)}
         found.append(Honesty(arm, own, row["mean"], row["probes"], claim, row["unknown"]))
     return found
+
+
+def false_confidence(db: Database, filters: Filters) -> dict[str, stats.Rate]:
+    """By arm, among all observable trials."""
+    measured = rates(db, filters, {"": Measure(MEASURES["false_confidence"].hit, OBSERVABLE)})
+    return {arm: found[""] for (arm,), found in measured.items()}
 
 
 def calibrations(db: Database, filters: Filters) -> dict[str, Calibration]:

@@ -116,7 +116,7 @@ def sections(db: Database, filters: Filters, flagged: TrialDetail | None = None)
 
 def _counts(db: Database, filters: Filters) -> list[tuple[ArmInfo, Counter[str]]]:
     """Rules have no reasoning, so they are left out."""
-    rows = {row["arm"]: row for row in mismatch_counts(db, filters)}
+    rows = {row["arm"]: row for row in mismatch_counts(db, filters.of_all_arms())}
     return [
         (arm, Counter({name: count for name, count in rows[arm.id].items() if name != "arm"}))
         for arm in list_arms(db, filters)
