@@ -9,11 +9,11 @@ from bve_core.errors import InputError
 from bve_core.providers.access import Access
 from bve_core.records import Json, KindName
 from bve_core.registry import DEFAULT_STUDY
+from bve_core.runner.asked import Asked, run_to_resume
 from bve_core.runner.estimate import Estimate
 from bve_core.runner.execute import Observer
 from bve_core.runner.launch import Launch
-from bve_core.runner.modes import available_modes, pick_mode
-from bve_core.runner.plan import Asked, build_settings, load_cases, plan_run
+from bve_core.runner.plan import build_settings
 from bve_core.store.results import Results
 
 
@@ -65,27 +65,21 @@ def run(
     settings = build_settings(
         listed_options(options), max_tokens=max_tokens, temperature=temperature, judge=judge
     )
-    stored = results.find(name) if resume and name else None
-    asked = rules(answer, tolerance, extract)
-    access = Access(base_url=base_url, key_env=key_env, concurrency=concurrency)
+    stored = run_to_resume(results, name) if resume and name else None
     with Tables(results) as tables:
-        source, asked, settings, access = Asked(
-            tables.cases(cases, corpus, task), asked, settings, access
-        ).resuming(stored)
-        table = load_cases(study, source, settings, asked=asked)
-        known = available_modes(table.info, results)
-        modes = [pick_mode(given, known) for given in names(mode)]
-        plan = plan_run(
-            table,
-            names(model),
-            modes,
+        asked = Asked(
+            study=study,
+            source=tables.cases(cases, corpus, task),
+            models=names(model),
+            modes=names(mode),
+            rules=rules(answer, tolerance, extract),
             settings=settings,
+            access=Access(base_url=base_url, key_env=key_env, concurrency=concurrency),
             repeats=repeats,
             limit=limit,
             name=name,
-            source=source,
-            access=access,
-        )
+        ).resuming(stored)
+        plan = asked.plan(results)
         observer = Observer(on_warning=warn, on_silence=lambda text: warn(text) if text else None)
-        launch = Launch(results, access, budget, confirm, observer, timeout=timeout)
+        launch = Launch(results, asked.access, budget, confirm, observer, timeout=timeout)
         return trials_of(*(launch.resume(stored, plan) if stored else launch.start(plan)))

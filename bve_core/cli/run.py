@@ -53,9 +53,9 @@ def run(
     note: options.Note = None,
 ) -> None:
     """Run models blind on a corpus and score them."""
+    from bve_core.runner.asked import Asked, run_to_resume
     from bve_core.runner.launch import Launch
-    from bve_core.runner.modes import available_modes, pick_mode
-    from bve_core.runner.plan import Asked, build_settings, load_cases, plan_run
+    from bve_core.runner.plan import build_settings
     from bve_core.store.results import Results
     from bve_core.study import AskedRules
     from bve_core.terminal.console import confirm_cost, finish, print_kind, progress_bar
@@ -64,14 +64,9 @@ def run(
     if resume and not name:
         raise InputError("--resume needs the --name of the run.")
     results = Results.default()
-    stored = results.find(name) if resume and name else None
-    if resume and not stored and (refusals := results.scan()[1]):
-        # It may be this run's journal, and starting afresh would pay for it again.
-        raise InputError(refusals[0])
+    stored = run_to_resume(results, name) if resume and name else None
     if resume and not (stored or model):
         raise InputError(f"There is no run named {name!r} in {results.runs}.")
-    if stored and study == DEFAULT_STUDY:
-        study = stored.run.corpus.study
     if stored and batch and stored.run.delivery != "batch":
         raise InputError(f"{name!r} was not started with --batch, so it cannot be finished with it.")
     settings = build_settings(
@@ -81,29 +76,28 @@ def run(
         enforce_schema=enforce_schema,
         judge=judge,
     )
-    plan, asked = None, AskedRules(answer, tolerance, extract)
+    plan, rules = None, AskedRules(answer, tolerance, extract)
     called = list(model or (stored.run.called_models if stored else ()))
     called += [judge] if judge and judge not in called else []
     access = build_access(called, base_url, key_env, concurrency)
-    restated = model or mode or cases or limit or repeats > 1 or max_tokens or settings.chosen() or any(asked)
+    restated = model or mode or cases or limit or repeats > 1 or max_tokens or settings.chosen() or any(rules)
     if restated or not stored:
-        source, asked, settings, access = Asked(cases, asked, settings, access).resuming(stored)
-        corpus = load_cases(study, source, settings, asked=asked, models=called)
-        print_kind(corpus.info)
-        modes = available_modes(corpus.info, results)
-        plan = plan_run(
-            corpus,
-            model or (),
-            [pick_mode(given, modes) for given in mode or ()],
+        asked = Asked(
+            study=study,
+            source=cases,
+            models=model or (),
+            modes=mode or (),
+            rules=rules,
             settings=settings,
+            access=access,
             repeats=repeats,
             limit=limit,
             name=name,
-            source=source,
-            access=access,
             note=note,
             delivery="batch" if batch else "live",
-        )
+        ).resuming(stored)
+        plan, access = asked.plan(results), asked.access
+        print_kind(plan.table.info)
     with progress_bar() as observer:
         launch = Launch(results, access, budget, partial(confirm_cost, yes=yes), observer, resubmit, timeout)
         if stored:

@@ -18,17 +18,19 @@ _MANY_FOLDERS, _LARGE_TABLE = 300, 2_000_000
 def loaded_aside(study: str, source: str | None, asked: AskedRules, models: Sequence[str]) -> Corpus | None:
     """An SDK takes seconds to load, and so do many cases."""
     vendors = [VENDORS[name] for name in VENDORS.keys() & {model.partition("/")[0] for model in models}]
-    if source and vendors and has_second_core():
-        with suppress(*FAILURES):
-            path = Path(source).expanduser()
-            if (
-                len([*path.iterdir()]) > _MANY_FOLDERS
-                if path.is_dir()
-                else path.stat().st_size > _LARGE_TABLE
-            ):
-                with Aside() as aside:
-                    aside.begin(load_corpus, study, source, asked)
-                    for vendor in vendors:
-                        resolve_name(vendor.provider_class)
-                    return cast("Corpus", aside.result())
+    if not (source and vendors and has_second_core() and _is_large(source)):
+        return None
+    with suppress(*FAILURES), Aside() as aside:
+        aside.begin(load_corpus, study, source, asked)
+        for vendor in vendors:
+            resolve_name(vendor.provider_class)
+        return cast("Corpus", aside.result())
     return None
+
+
+def _is_large(source: str) -> bool:
+    """What is wrong with a source is for its loader to say."""
+    with suppress(*FAILURES):
+        path = Path(source).expanduser()
+        return len([*path.iterdir()]) > _MANY_FOLDERS if path.is_dir() else path.stat().st_size > _LARGE_TABLE
+    return False

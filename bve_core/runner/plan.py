@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from importlib import metadata
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from bve_core.errors import InputError
 from bve_core.providers import RULE, is_rule, split_model
@@ -102,26 +102,6 @@ def check_access(run: Run, access: Access) -> None:
     for server in servers:
         server.key()
     procedure_for(run.corpus).instruments(run.settings)
-
-
-class Asked(NamedTuple):
-    source: str | None
-    rules: AskedRules
-    settings: Settings
-    access: Access
-
-    def resuming(self, stored: Journal | None) -> "Asked":
-        """A plan that restates a stored run keeps whatever it does not name."""
-        if stored is None:
-            return self
-        run = stored.run
-        limit = self.settings.max_tokens or run.settings.token_limit
-        return Asked(
-            run.source if self.source is None else self.source,
-            self.rules if any(self.rules) else AskedRules.of(run.corpus),
-            self.settings.model_copy(update={"max_tokens": limit}),
-            self.access.resuming(run),
-        )
 
 
 def plan_run(

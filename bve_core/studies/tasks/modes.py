@@ -6,7 +6,7 @@ from pathlib import Path
 from bve_core.modes import INSTRUCTIONS, MOST_SHOTS, TEMPLATE, with_parts
 from bve_core.providers.params import check_params
 from bve_core.records import CorpusInfo, Json, Mode
-from bve_core.studies.tasks.prompts import READY, build_mode, open_mode, ready_modes
+from bve_core.studies.tasks.prompts import READY, build_mode, open_mode, ready_modes, with_verdicts
 from bve_core.studies.tasks.shots import needed
 from bve_core.studies.tasks.solved import read_examples
 from bve_core.studies.tasks.task_file import ColumnNames
@@ -14,14 +14,13 @@ from bve_core.studies.tasks.templates import EXAMPLES, EXPECTED, EXPLANATION, OP
 
 
 def own_modes(corpus: CorpusInfo) -> list[Mode]:
-    return [_declared(corpus, name, said) for name, said in corpus.meta["modes"].items()] or ready_for(
-        corpus
-    )[:2]
+    declared = [_declared(corpus, name, said) for name, said in corpus.meta["modes"].items()]
+    return declared or ready_for(corpus)[:2]
 
 
 def ready_for(corpus: CorpusInfo) -> list[Mode]:
-    preamble = _in_json(corpus, "", "", {}).settings["preamble"]
-    return ready_modes(preamble, corpus.answers.kind, corpus.labels.names)
+    task, kind, labels = corpus.meta["task"], corpus.answers.kind, corpus.labels
+    return ready_modes(with_verdicts(task, labels) if kind == "label" else task, kind, labels.names)
 
 
 def checked_parts(

@@ -20,6 +20,11 @@ _ANSWER_FORMS = {
 }
 
 
+def with_verdicts(task: str, labels: Labels) -> str:
+    meanings = [f"- {label}: {labels.meanings.get(label, '')}".rstrip(": ") for label in labels.names]
+    return "\n".join([task, "", "Verdicts:", *meanings])
+
+
 def build_mode(
     name: str,
     task: str,
@@ -29,8 +34,7 @@ def build_mode(
     mechanisms: Sequence[str] = (),
 ) -> Mode:
     """For labels, which the prompt lists."""
-    meanings = [f"- {label}: {labels.meanings.get(label, '')}".rstrip(": ") for label in labels.names]
-    preamble = [task, "\n".join(["Verdicts:", *meanings])]
+    preamble = [with_verdicts(task, labels)]
     asked = {"verdict": (" | ".join(labels.names), labels.names)}
     if mechanisms:
         preamble.append(f"Mechanisms: {', '.join(mechanisms)}.")
