@@ -26,6 +26,8 @@ from bve_core.study import Deferred
 
 # An estimate is rough, so a budget may run out unless it covers this many times as much.
 _SAFE_MARGIN = 2
+# Trials of several calls that are under way when it runs out stay unfinished.
+_MOST_UNFINISHED = 1 / 4
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,7 @@ def execute(
 
     async def live(recorder: Recorder, budget: float | None) -> None:
         sites = Sites(journal.run, access)
-        # A fast server must not spend what a slow one needs for the same cases.
-        lanes = sites.lanes(in_step=len(sites.limits) > 1 and _may_run_out(journal, recorder.state))
+        lanes = _lanes(journal, recorder.state, sites)
         calls = LiveCalls(recorder, journal.run, access, sites, budget, deadline(timeout))
         watcher = asyncio.create_task(calls.retries.watch(observer.on_silence))
         try:
@@ -117,10 +118,18 @@ def run_to_end(work: Coroutine[Any, Any, None]) -> None:
     asyncio.run(work)
 
 
-def _may_run_out(journal: Journal, state: RunState) -> bool:
+def _lanes(journal: Journal, state: RunState, sites: Sites) -> list[Lane]:
+    """Where the budget may run out, what it buys must be whole trials, on the same cases for all models."""
     if state.budget is None:
-        return False
-    return _SAFE_MARGIN * estimate_rest(journal).dollars > state.budget - state.spent - state.unaccounted
+        return sites.lanes(in_step=False)
+    rest, left = estimate_rest(journal), state.budget - state.spent - state.unaccounted
+    if _SAFE_MARGIN * rest.dollars <= max(left, 0):
+        return sites.lanes(in_step=False)
+    [lane] = sites.lanes(in_step=True)
+    if rest.calls <= rest.trials:
+        return [lane]
+    affordable = rest.trials * left / rest.dollars
+    return [Lane(lane.arms, max(1, min(lane.width, int(affordable * _MOST_UNFINISHED))))]
 
 
 async def _play_open(
