@@ -87,17 +87,17 @@ def timed(tab: Page, click: Callable[[], None]) -> list[float]:
     return [seconds] if seconds else []
 
 
-def filter_by(tab: Page, model: str) -> list[float]:
-    """Each choice makes a filter that the server has not seen, so no answer comes from its memory."""
+def filter_by(tab: Page, label: str, value: str) -> list[float]:
+    """Each choice makes a filter that the server has not seen."""
     box = (
         tab.get_by_test_id("stSidebar")
         .get_by_test_id("stMultiSelect")
-        .filter(has_text="Model")
+        .filter(has_text=label)
         .first.locator("input")
     )
     box.click()
-    box.fill(model)
-    seconds = timed(tab, tab.get_by_role("option", name=model, exact=True).click)
+    box.fill(value)
+    seconds = timed(tab, tab.get_by_role("option", name=value, exact=True).click)
     box.blur()
     return seconds
 
@@ -134,7 +134,17 @@ def filter_waits(tab: Page, address: str, seed: int) -> list[float]:
         # A filter without the model that is compared would leave nothing to draw.
         finding = tab.locator(".bve-finding").first.inner_text()
         models.sort(key=lambda model: model not in finding)
-    return [wait for model in models[:4] for wait in filter_by(tab, model)]
+    return [wait for model in models[:4] for wait in filter_by(tab, "Model", model)]
+
+
+def type_waits(tab: Page, address: str, seed: int) -> list[float]:
+    """Counts for all models can serve a choice of them, but not a choice of cases."""
+    tab.goto(address)
+    settle(tab)
+    types = sorted({case.category for case in load_corpus("verdicts", "standard").cases if case.category})
+    return [
+        wait for name in random.Random(seed).sample(types, 4) for wait in filter_by(tab, "Trap type", name)
+    ]
 
 
 def say(what: str, waits: Sequence[float], bare: Sequence[float]) -> None:
@@ -157,11 +167,10 @@ def browse(tab: Page) -> None:
     say("first table", starts, bare_starts)
     with opened(tab, [BVE, "app"], "--port", ".bve-table") as (address, _, server):
         for seed, page in enumerate(PAGES):
-            say(
-                f"{page or 'Overview'}, filter change",
-                filter_waits(tab, f"{address}/{page}", seed),
-                bare_waits,
-            )
+            for what, choose in (("type", type_waits), ("model", filter_waits)):
+                say(
+                    f"{page or 'Overview'}, {what} filter", choose(tab, f"{address}/{page}", seed), bare_waits
+                )
             if page in ("Trials", "Mismatches"):
                 step = tab.get_by_role("button", name="Next").first
                 waits = [wait for _ in range(5) for wait in timed(tab, step.click)]
