@@ -31,7 +31,7 @@ def answer(now: Round, written: str) -> None:
 def ask(now: Round) -> None:
     if task := now.deck.corpus.meta.get("task"):
         text.show(task)
-    text.show("Read the case below, then give your verdict.", "title")
+    text.show("Read the case below, then give your answer.", "title")
     # A key for each case, so that a second click on a stale button cannot answer the next one.
     key = f"verdict-{now.position}"
     for number, (name, meaning) in enumerate(now.offered.items()):

@@ -20,7 +20,7 @@ _LEVEL = 0.005
 def revealed(now: Round) -> list[Block]:
     case, verdict, labels = now.deck.cases[now.position], now.verdicts[now.position], now.deck.corpus.labels
     facts = {
-        "Your verdict": chip(verdict, labels.names),
+        "Your answer": chip(verdict, labels.names),
         "Truth": case.expected and chip(case.expected, labels.names),
         "Outcome": "✓ right" if now.deck.is_right(now.position, verdict) else "✗ wrong",
         "Category": case.category and case.category + " (innocent twin)" * (case.truth.get("role") == "twin"),
@@ -59,7 +59,8 @@ def final_score(db: Database, filters: Filters, deck: Deck, verdicts: Sequence[s
     frame = frame_of(rows)
     if all(len(rival.positions) == score.n for rival in others):
         frame = frame[["Who", "Score", "Cases"]]
-    note = "Everyone is scored by one rule: the exact verdict, or on a probe any verdict but the risky one."
+    lenient = ", or on a probe any but the risky one" * bool(deck.corpus.labels.risky)
+    note = f"Everyone is scored by one rule: the expected answer{lenient}."
     arms = tuple(rival.arm.id for rival in others)
     answered = [on_deck(filters, deck).but(arms=arms)] if others else []
     blocks: list[Block] = [
@@ -101,11 +102,11 @@ def _recap(deck: Deck, verdicts: Sequence[str], linked: bool) -> Table:
             + "\nprobe" * bool(case.probe)
             + "\ninnocent twin" * (not case.probe and case.truth.get("role") == "twin"),
             "Truth": case.expected,
-            "Your verdict": verdict,
+            "Your answer": verdict,
             "Outcome": "✓ right" if deck.is_right(position, verdict) else "✗ wrong",
         }
         for position, (case, verdict) in enumerate(zip(deck.cases, verdicts, strict=True))
     ]
     view = {"corpus": deck.corpus.name, "examples": 1 if deck.is_example else None}
     links = [link("Trials", case=case.id, rules=HIDDEN, **view) for case in deck.cases] if linked else []
-    return Table("trainer-cases", "Your verdicts", frame_of(rows), links=links, scope=())
+    return Table("trainer-cases", "Your answers", frame_of(rows), links=links, scope=())
