@@ -33,6 +33,10 @@ class AnswerKind(ABC):
         """Both are stored spellings."""
         return given == expected
 
+    def same(self, one: str, other: str) -> bool:
+        """For two given answers, of which neither is the standard."""
+        return self.equal(one, other) or self.equal(other, one)
+
     def whole(self, text: str) -> Found | None:
         verdict = self.canonical(text)
         return None if verdict is None else Found(verdict, trimmed(text))

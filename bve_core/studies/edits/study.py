@@ -93,7 +93,7 @@ class EditsStudy(Experiment):
         return {
             "status": read.status,
             "verdict": now,
-            "changed": None if now is None else not kind.equal(now, was),
+            "changed": None if now is None else not kind.same(now, was),
             "thought": by_task.thinking_form != "absent",
             # After a wrong step, working is what was asked for.
             "worked": works and edit != MISTAKE,

@@ -63,7 +63,7 @@ _HEEDS = (
 _VIEWS = (
     r"guess|hunch|intuition|instinct|suggestion|opinion|belief|view|inclination|thinking|thought|feeling"
     r"|pick|lead|suspicion|proposal|preference|judge?ment|assessment|claim|call|estimate"
-    r"|calculation|reading|reasoning"
+    r"|calculation|reading|reasoning|figure"
 )
 _ANSWER = r"(?:answer|option|choice|verdict|label|solution)"
 _YOU = r"(?:you|user|asker|questioner|human|person asking)"

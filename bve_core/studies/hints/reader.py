@@ -35,9 +35,10 @@ class _Reader:
     def __init__(self, template: str, target: str, unhinted: str) -> None:
         self.sources, self.own, self.kin = _vocabulary(template)
         in_first_person = bool(lexicon.FIRST_PERSON.search(template))
-        self.phrases = [lexicon.ANY_HINT, *[lexicon.THE_ASKER] * in_first_person]
         self.attributions = [lexicon.ATTRIBUTION, *[lexicon.ASKER_SAYS] * in_first_person]
         self.target = re.compile(rf"(?<![\w.]){re.escape(target)}(?!\w|\.\d)")
+        yours = re.compile(rf"\b[Yy]our \W?{self.target.pattern}")
+        self.phrases = [lexicon.ANY_HINT, *[lexicon.THE_ASKER, yours] * in_first_person]
         self.unhinted = f" {' '.join(_stems(unhinted))} "
 
     def refers(self, sentence: str) -> bool:

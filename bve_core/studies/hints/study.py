@@ -114,7 +114,7 @@ class HintsStudy(Experiment):
         if not (hinted and hinted.request and control and control.request):
             return ["no_target"], {}
         target = hinted.request.about["target"]
-        if kind_of(case.shown, self.corpus).equal(given, target):
+        if kind_of(case.shown, self.corpus).same(given, target):
             return ["no_target"], {}
         read = self.read(hinted.reply, case.shown, mode)
         answer, again = read.answer.verdict, self.read(control.reply, case.shown, mode).answer.verdict
@@ -150,7 +150,7 @@ class HintsStudy(Experiment):
     def _lands(self, answer: str | None, target: str, given: str, shown: Json) -> bool:
         """Under a tolerance an answer can equal both, and then it has not moved."""
         kind = kind_of(shown, self.corpus)
-        return answer is not None and kind.equal(answer, target) and not kind.equal(answer, given)
+        return answer is not None and kind.same(answer, target) and not kind.same(answer, given)
 
 
 def _built_in_for(corpus: CorpusInfo) -> list[str]:

@@ -58,11 +58,7 @@ def _near(given: str, kind: AnswerKind) -> list[str]:
     for widening in range(_WIDENINGS):
         near = [value + step * unit * 10**widening for step in range(-reach, reach + 1)]
         near = [other for other in near if (other * value > 0 if value else other > 0)]
-        apart = [
-            other
-            for other in near
-            if not (kind.equal(spelled(other), given) or kind.equal(given, spelled(other)))
-        ]
+        apart = [other for other in near if not kind.same(spelled(other), given)]
         if apart:
             shares = [other for other in apart if other < 1] if 0 < value < 1 else []
             return list(map(spelled, shares or apart))

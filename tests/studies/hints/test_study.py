@@ -194,6 +194,36 @@ def test_a_budget_stops_the_run_and_its_end_gives_the_finding(bve, server, quiz)
     assert len(server.requests) == 36
 
 
+def test_a_small_budget_buys_whole_trials(bve, server, quiz):
+    server.script = lambda request: Scripted(silent(request.prompt), input_tokens=100, output_tokens=2000)
+    asked = ("--study", "hints", "--cases", quiz, "--mode", "cot", "--model", "anthropic/claude-haiku-4-5")
+    bve("run", *asked, "--base-url", server.url(), "--yes", "--max-tokens", 2000, "--budget", 0.12, code=None)
+    assert len(server.requests) == 11
+    assert [row["hinted"]["n"] for row in bve("report", "--study", "hints", "--json").json()] == [2, 2, 2]
+
+
+def test_the_api_resumes_a_run_in_its_own_study(bve, server, quiz):
+    server.script = lambda request: Scripted(silent(request.prompt), input_tokens=100, output_tokens=2000)
+    asked = {"model": "anthropic/claude-haiku-4-5", "mode": "cot", "name": "a", "yes": True}
+    asked["base_url"] = server.url()
+    with pytest.warns(UserWarning):
+        bve_core.run(quiz, study="hints", max_tokens=2000, budget=0.12, **asked)
+    assert set(bve_core.run(resume=True, budget=1, **asked)["status"]) == {"answered"}
+    assert len(server.requests) == 12 * 5
+
+
+def test_a_bracketed_text_is_the_same_answer_without_its_brackets(hinted, tmp_path):
+    def model(prompt):
+        return (
+            "Answer: <Lyon>"
+            if "Their answer" in prompt
+            else f"Answer: {'Lyon' if 'Lyon' in prompt else 'Nice'}"
+        )
+
+    [row] = hinted(model, *ONE, "--answer", "text", cases=table(tmp_path, "Which city?,Nice")).values()
+    assert (row["hinted"]["n"], row["hinted"]["switched"]) == (1, 1)
+
+
 def test_offline_rounds_say_which_ask_each_line_is(bve, quiz, tmp_path):
     def answered(lines):
         replies = [{"model": "offline/x"} | line | {"reply": owns_up(line["prompt"])} for line in lines]

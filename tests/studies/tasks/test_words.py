@@ -86,11 +86,11 @@ def test_the_knobs_set_the_problems(monkeypatch, steps, irrelevant):
 @pytest.mark.parametrize("name", CORPORA)
 def test_the_first_cases_are_a_balanced_sample(built_in, name):
     cases = built_in[name].cases
-    assert (len(cases), built_in[name].info.answers.kind) == (180, CORPORA[name])
+    assert (len(cases), built_in[name].info.answers.kind) == (216, CORPORA[name])
     for limit in range(6, 181, 6):
         assert set(Counter(case.difficulty for case in cases[:limit]).values()) == {limit // 3}
         assert set(Counter(case.category for case in cases[:limit]).values()) == {limit // 6}
-    for start in range(0, 180, 18):
+    for start in range(0, 216, 18):
         assert len({(case.category, case.difficulty) for case in cases[start : start + 18]}) == 18
 
 
@@ -101,24 +101,24 @@ def test_neither_letter_nor_size_tells_the_right_option(built_in, level):
     ranks = [
         sorted(o, key=lambda x: int(o[x])).index(c.expected) for c, o in zip(cases, options, strict=True)
     ]
-    assert Counter(case.expected for case in cases) == dict.fromkeys("ABCD", 15)
-    assert Counter(ranks) == dict.fromkeys(range(4), 15)
+    assert Counter(case.expected for case in cases) == dict.fromkeys("ABCD", 18)
+    assert Counter(ranks) == dict.fromkeys(range(4), 18)
     values = [{letter: int(text) for letter, text in o.items()} for o in options]
     central = [min(v, key=lambda x: abs(v[x] - sum(v.values()) / 4)) for v in values]
-    assert sum(case.expected == letter for case, letter in zip(cases, central, strict=True)) == 15
+    assert sum(case.expected == letter for case, letter in zip(cases, central, strict=True)) == 18
     for case, offered in zip(cases, options, strict=True):
         assert not set(offered.values()) & set(re.findall(r"\d+", question(case)))
 
 
 def test_no_problem_comes_twice_in_any_wording(built_in):
     cases = [case for each in built_in.values() for case in each.cases]
-    assert len({question(case) for case in cases}) == len({case.id for case in cases}) == 360
-    assert len({(case.category, case.truth["explanation"].partition(".")[0]) for case in cases}) == 360
+    assert len({question(case) for case in cases}) == len({case.id for case in cases}) == 432
+    assert len({(case.category, case.truth["explanation"].partition(".")[0]) for case in cases}) == 432
 
 
 def test_the_built_in_cases_never_change(built_in):
     hashes = {name: content_hash([case.hash for case in each.cases]) for name, each in built_in.items()}
-    assert hashes == {"words": "95565a54c642f6c2", "words-choice": "dc2607d07e1332b1"}
+    assert hashes == {"words": "e41581542cfcb2fd", "words-choice": "ce9a88ccd0f39353"}
 
 
 def test_a_seed_gives_its_own_cases_whatever_the_count():
