@@ -44,8 +44,10 @@ def gather(db: Database, filters: Filters) -> Results:
 
 
 def findings(db: Database, filters: Filters, results: Results) -> list[Text]:
-    """Those that say most first. Among equals, who did best comes before what a mode changed."""
-    found = sorted([*_winners(filters, results), *_changes(results.comparisons)], key=lambda pair: pair[0])
+    """Those that say most first. Among equals, a change of mode leads, after who did best on its corpus."""
+    winners = dict(_winners(filters, results))
+    first = [winners.pop(c.a.arm.corpus) for c in results.comparisons[:1] if c.a.arm.corpus in winners]
+    found = sorted([*first, *_changes(results.comparisons), *winners.values()], key=lambda pair: pair[0])
     shown = found[:_MOST_FINDINGS] + list(_mismatches(db, filters, results.rows))
     # Whatever else was found, the answer to the page's question opens it.
     texts = [text for _, text in shown[:1] + sorted(shown[1:], key=lambda pair: pair[0])]
@@ -55,17 +57,18 @@ def findings(db: Database, filters: Filters, results: Results) -> list[Text]:
     return [Text(_RERUN, "warning")] * results.has_rerun + texts
 
 
-def _winners(filters: Filters, results: Results) -> Iterator[tuple[int, Text]]:
+def _winners(filters: Filters, results: Results) -> Iterator[tuple[str, tuple[int, Text]]]:
     compared = [{c.a.arm.id, c.b.arm.id} for c in results.comparisons]
     is_filtered = filters != Filters(filters.study, examples=filters.examples)
-    for _, group in groupby((row for row in results.rows if row.rate.n), lambda row: row.arm.corpus):
+    for corpus, group in groupby((row for row in results.rows if row.rate.n), lambda row: row.arm.corpus):
         rows = list(group)
         if ranked := [row for row in rows if row.ranks]:
             if {row.arm.id for row in ranked} not in compared:
-                yield winner_finding(ranked, filters, results.tallies)
+                yield corpus, winner_finding(ranked, filters, results.tallies)
             continue
         advice = "Run a model" if rows[0].arm.is_rule else "Run a second mode or model"
-        yield OPEN, lone_finding(rows[0], f"{advice} on the same cases to compare." * (not is_filtered))
+        advice = f"{advice} on the same cases to compare." * (not is_filtered)
+        yield corpus, (OPEN, lone_finding(rows[0], advice))
 
 
 def _changes(comparisons: Sequence[Comparison]) -> Iterator[tuple[int, Text]]:

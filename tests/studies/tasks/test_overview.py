@@ -130,6 +130,17 @@ def test_it_opens_with_who_did_best_and_the_terminal_does_too(bve, tmp_path):
     assert "Run a second" not in build(overview, modes=("sgr",), models=("weak",))[0][0].text
 
 
+def test_a_mode_that_matters_comes_before_the_winner_of_another_corpus(bve, tmp_path):
+    bench = Bench.of(bve, tmp_path / "models", 16)
+    bench.add("weak", "weak", free="-" * 16)
+    bench.add("strong", "strong", free="+" * 16)
+    Bench.of(bve, tmp_path / "modes", 16).add("both", free="-" * 16, sgr="+" * 12 + "-" * 4)
+    assert [text.partition(":")[0] for text in plain()] == [
+        "The checklist (sgr) helps m on modes",
+        "strong · free did best on models",
+    ]
+
+
 def test_a_lead_that_may_be_chance_names_no_winner(bve, tmp_path):
     bench = Bench.of(bve, tmp_path / "shop", 4)
     bench.add("one", "one", free="++++")
