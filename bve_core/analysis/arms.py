@@ -95,12 +95,13 @@ def list_arms(db: Database, filters: Filters) -> list[ArmInfo]:
     )
     namesakes, servers = defaultdict(list), defaultdict(set)
     for row in rows:
-        servers[row["model"]].add(row["server"])
+        servers[row["corpus"], row["model"]].add(row["server"])
         namesakes[row["corpus"], row["model"], row["mode"]].append(row)
+    ambiguous = {model for (_, model), own in servers.items() if len(own) > 1}
     several_corpora = len({row["corpus"] for row in rows}) > 1
     arms = []
     for row in rows:
-        at = row["server"] and f"at {row['server']}" * (len(servers[row["model"]]) > 1)
+        at = row["server"] and f"at {row['server']}" * (row["model"] in ambiguous)
         variant = ", ".join(
             filter(None, (at, _variant(row, namesakes[row["corpus"], row["model"], row["mode"]])))
         )

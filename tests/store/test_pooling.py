@@ -54,6 +54,18 @@ def test_one_name_on_two_servers_is_two_rows_and_a_resumed_run_is_one(bve, corpu
     assert all(f"at 127.0.0.1:{at.server_port}" in bve("report").out for at in (server, other))
 
 
+def test_a_server_is_named_only_where_one_corpus_has_two(bve, corpus, server):
+    other = ScriptedServer()
+    try:
+        for at, cases in ((server, corpus), (other, "quick")):
+            where = ["--model", "openai/local", "--base-url", at.url("openai"), "--yes"]
+            bve("run", "--cases", cases, "--mode", "free", "--limit", 2, *where)
+    finally:
+        other.stop()
+    assert len({row["server"] for row in bve("report", "--json").json()}) == 2
+    assert "(at 127.0.0.1" not in bve("report").out
+
+
 def test_the_examples_are_the_default_only_until_there_is_a_run(bve, monkeypatch, tmp_path):
     monkeypatch.delenv("BVE_RESULTS")
     monkeypatch.chdir(tmp_path)

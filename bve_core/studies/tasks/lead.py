@@ -31,6 +31,7 @@ _RERUN = (
 @dataclass(frozen=True)
 class Results:
     rows: list[Standing]
+    """By corpus; first those on which a mode made a difference, in the order of `comparisons`."""
     comparisons: list[Comparison]
     """Of modes, after Holm; those that say most first."""
     tallies: dict[str, Tally]
@@ -40,7 +41,12 @@ class Results:
 def gather(db: Database, filters: Filters) -> Results:
     tallies, rerun = tally_arms(db, filters), rerun_arms(db, filters)
     comparisons = with_holm(compare_arms(db, filters, mode_pairs(db, filters, None, None), tallies))
-    return Results(rank_arms(db, filters, tallies), sorted(comparisons, key=says_most), tallies, bool(rerun))
+    comparisons = sorted(comparisons, key=says_most)
+    moved = [c.a.arm.corpus for c in comparisons if c.significant]
+    rows = sorted(
+        rank_arms(db, filters, tallies), key=lambda row: [*moved, row.arm.corpus].index(row.arm.corpus)
+    )
+    return Results(rows, comparisons, tallies, bool(rerun))
 
 
 def findings(db: Database, filters: Filters, results: Results) -> list[Text]:

@@ -139,6 +139,7 @@ def test_a_mode_that_matters_comes_before_the_winner_of_another_corpus(bve, tmp_
         "The checklist (sgr) helps m on modes",
         "strong · free did best on models",
     ]
+    assert build(overview)[1]["ranking"].frame["Model and mode"][0].startswith("modes")
 
 
 def test_a_lead_that_may_be_chance_names_no_winner(bve, tmp_path):
