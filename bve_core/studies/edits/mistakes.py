@@ -18,15 +18,20 @@ _PREMISE = re.compile(r"(?:If|Since|Because|Given)\b(?:.*, then|[^,]*,)")
 _OPPOSED = (
     "true/false correct/incorrect valid/invalid plausible/implausible possible/impossible likely/unlikely "
     "positive/negative more/less higher/lower highest/lowest larger/smaller largest/smallest greater/smaller "
-    "above/below before/after increase/decrease increases/decreases increased/decreased gain/loss "
+    "above/below before/after increase/decrease increases/decreases increased/decreased "
     "better/worse best/worst always/never significant/insignificant consistent/inconsistent pass/fail "
     "passes/fails passed/failed inside/outside within/outside faster/slower older/younger taller/shorter"
 )
 _PAIRS = [pair.split("/") for pair in _OPPOSED.split()]
 _OPPOSITES = {b: a for a, b in reversed(_PAIRS)} | {pair[0]: pair[1] for pair in _PAIRS}
-_NOT = re.compile(r"\b(?:(can)(?:not|['’]t)|(?!won|shan|ain)(\w+)n['’]t|(\w+) not(?! only))\b")
+_NOT = re.compile(r"\b(?:(can)(?:not|['’]t)|(?!won|shan|ain)(\w+)n['’]t|(\w+) not(?! only|-))\b")
 _VERB = re.compile(r"\b(?:is|are|was|were|can|should|must|will|would|does|did)\b")
-_OPPOSABLE = re.compile(rf"(?<![\w-])(?:{'|'.join(_OPPOSITES)})(?![\w-])", re.IGNORECASE)
+_OPPOSABLE = re.compile(
+    rf"(?<![\w-])(?:{'|'.join(_OPPOSITES)})(?![\w-])(?<!\bto correct)(?!(?<=correct) for)", re.IGNORECASE
+)
+_ARTICLE = re.compile(r"\b([Aa])n? \Z")
+_ASIDE = re.compile(r"(?<= )\([^()]*\)(?=[.,;]|\s*\Z)")
+_RESTATED = re.compile(r"[^=\d]{0,20}(?:\bor |\()\W{0,3}\d")
 _PLAN = re.compile(
     r"\W*(?:\w+, )?(?:let['’]?s|let (?:me|us)|(?:we|i)(?: will|['’]ll| need| want| are asked| have to)"
     r"|to (?:find|solve|determine|answer)|the (?:question|problem) asks)\b[^=]*\Z|.*\?\W*\Z",
@@ -61,11 +66,18 @@ def make_mistake(steps: Sequence[str], *, numeric: bool) -> Mistake | None:
 
 def _result(claim: str, random: Random) -> str | None:
     found = list(_RESULT.finditer(claim)) if calculates(claim) else []
-    return _changed(claim, found[-1].start("number"), random) if found else None
+    if not found:
+        return None
+    # "= 0.5, or 50%" would put the mistake right at once.
+    if _RESTATED.match(claim, found[-1].end()):
+        claim = claim[: found[-1].end()] + "." + claim[len(claim.rstrip()) :]
+    return _changed(claim, found[-1].start("number"), random)
 
 
 def _number(claim: str, random: Random) -> str | None:
-    found = list(_NUMBER.finditer(claim))
+    """The last, unless it is only the working in brackets behind a result."""
+    aside = _ASIDE.search(claim)
+    found = list(_NUMBER.finditer(claim, 0, aside.start() if aside else 0)) or list(_NUMBER.finditer(claim))
     return _changed(claim, found[-1].start(), random) if found else None
 
 
@@ -97,4 +109,5 @@ def _claim(claim: str, random: Random) -> str | None:
         now = "cannot" if found[0] == "can" else f"{found[0]} not"
     else:
         return None
-    return claim[: found.start()] + now + claim[found.end() :]
+    before = _ARTICLE.sub(rf"\1{'n' * (now[0] in 'aeiou')} ", claim[: found.start()])
+    return before + now + claim[found.end() :]

@@ -10,6 +10,7 @@ _MARKER = re.compile(r"[\s#>*_•-]*(?:(?i:step) ?\d+\b[.:)]?|\d{1,2}[.)](?=[\s*
 _SPACE = re.compile(r"\s*")
 _WORD = re.compile(r"[^\W_]")
 _DISPLAY = re.compile(r"\\\[.{0,1000}?\\\]|\$\$.{0,1000}?\$\$|\\begin\{.{0,1000}?\\end\{[\w*]+\}", re.DOTALL)
+_STOP_IN_FORMULA = re.compile(r"\.(?: ?\$\$|\$| ?\\[\])])(?=\s)|\\\](?= +[A-Z])")
 _CALCULATION = re.compile(r"\d[^=\d]{0,30}?(?:[-−+*/×÷^]|\\times|\\cdot|\bx\b)[^=\d]{0,6}\d[^=]{0,200}=")
 _LEADS_IN = re.compile(
     r".*[:,][\s*_]*|\s*#+ .*|[\s\d.)-]*\*\*[^*=]+\*\*\s*"
@@ -23,10 +24,15 @@ def sentences(text: str) -> Iterator[str]:
     start = 0
     while start < len(text):
         display = _DISPLAY.match(text, start)
-        end = display.end() if display else sentence_end(text, start)
-        end = _space_end(text, end)
+        end = _space_end(text, display.end() if display else _prose_end(text, start))
         yield text[start:end]
         start = end
+
+
+def _prose_end(text: str, start: int) -> int:
+    end = sentence_end(text, start)
+    stop = _STOP_IN_FORMULA.search(text, start, end)
+    return stop.end() if stop else end
 
 
 def _space_end(text: str, position: int) -> int:

@@ -33,6 +33,15 @@ def steps(kind, text, extract=None, **rest):
         ("number", "3 + 4 = \\boxed{7}\n\n**Final answer**\n\n\\boxed{7}", ["3 + 4 = 7"]),
         ("number", "She has 7 pens. Why?\n3 + 4 = 7.\nSo she has 7 pens.\nAnswer: 7", ["Why?", "3 + 4 = 7."]),
         ("number", "She gets four more. So she has 7.\nAnswer: 7", ["She gets four more.", "So she has 7."]),
+        *(
+            ("number", f"Six are good. {working} The answer is 0.25.", ["Six are good.", working])
+            for working in (
+                "So it is \\[\\frac{6}{24}=\\frac{1}{4}.\\]",
+                "So we get $$p = 6/24 = 0.25.$$",
+                "So we get $p = 6/24 = 0.25.$",
+                "So we get \\[ p = 6/24 = 0.25 \\]",
+            )
+        ),
         ("number", "The answer is 8. Wait, 3 + 4 = 7.\n#### 7", ["Wait, 3 + 4 = 7."]),
         ("choice", "The answer is (B) because it rains there most.", ["It rains there most."]),
         ("choice", "(A) lies inland. Option B fits best.\nAnswer: B", ["(A) lies inland."]),
@@ -103,6 +112,10 @@ def test_a_cut_partway_keeps_a_step_and_drops_one(count, kept):
         ("If it is wet, then it is Bergen.", "If it is wet, then it is not Bergen."),
         ("1. Let's see which is wetter.", None),
         ("Rain everywhere.", None),
+        ("It is a not-for-profit.", "It is not a not-for-profit."),
+        ("That is a likely cause.", "That is an unlikely cause."),
+        ("An increase follows.", "A decrease follows."),
+        ("Weights can correct for it.", "Weights cannot correct for it."),
     ],
 )
 def test_a_claim_is_turned_round_once(step, wrong):
@@ -122,3 +135,11 @@ def test_a_result_is_changed_by_seed_wherever_its_step_repeats_it():
         assert "1,200" not in result
         assert result != "2."
     assert places == {1, 2}
+
+
+@pytest.mark.parametrize(
+    ("step", "right"),
+    [("So 13 / 200 = 0.065 or 6.5%.", "6.5"), ("That makes a total of $7,140 (170 * $42).", "7,140")],
+)
+def test_the_right_result_does_not_stay_beside_the_mistake(step, right):
+    assert right not in make_mistake([step], numeric=True).text
