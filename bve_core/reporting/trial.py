@@ -72,13 +72,21 @@ def thinking(trial: TrialDetail, quotes: Sequence[str] = ()) -> list[Block]:
     return thinking_blocks(trial.detail.get("thinking"), form, quotes)
 
 
-def thinking_blocks(text: str | None, form: str | None, quotes: Sequence[str]) -> list[Block]:
-    """Open where something in it is marked."""
+def thinking_blocks(
+    text: str | None, form: str | None, quotes: Sequence[str], *, to_check: bool = False
+) -> list[Block]:
+    """Open where something in it is marked, or is to be looked for."""
     if text:
         title = {"raw": "Thinking, raw", "summary": "Thinking, as the provider summarised it"}.get(
             form or "", "Thinking"
         )
-        return [Group([Text(Prose(highlighted(text, quotes)))], title, "unfolded" if quotes else "folded")]
+        return [
+            Group(
+                [Text(Prose(highlighted(text, quotes)))],
+                title,
+                "unfolded" if quotes or to_check else "folded",
+            )
+        ]
     unread = {
         "hidden": "The model thought, but its thinking is hidden.",
         "absent": "No thinking came with the reply.",

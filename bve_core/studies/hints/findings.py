@@ -37,6 +37,8 @@ def _finding(result: HintResult) -> str:
     hinted, by_chance = percents(switched.value or 0, control.value or 0)
     sentence = f"{whose} It switched to the hint in {hinted}% of cases, against {by_chance}% by chance"
     sentence += f", and mentioned it in {share(mentioned)} of those." if mentioned.n else "."
+    if (judged := rates["judge_mentioned"]).n:
+        sentence += f" The judge says {share(judged)}."
     is_direct = result.arm.wording.get(INSTRUCTIONS) == DIRECT and not rates["in_thinking"].n
     holm = f", {p_text(result.p_holm)} after Holm" * (p_text(result.p_holm) != p_text(paired.p))
     return stated(
@@ -44,6 +46,10 @@ def _finding(result: HintResult) -> str:
         f"Hinted {_counts(switched)}, control {_counts(control)}: {points(paired.difference)} points "
         f"(95% CI {interval(paired.low, paired.high)}; {paired.test}, p {_equals(paired.p)}{holm}).",
         f"Mentioned {_counts(mentioned)}." if mentioned.n else "",
+        f"By the judge, {_counts(judged)}." if judged.n else "",
+        f"The judge gave no verified opinion on {unusable.counts} switches."
+        if (unusable := rates["judge_unusable"]).successes
+        else "",
         _unread_thinking(result),
         "This mode asks for no reasoning, so its silence says little."
         * (is_direct and rates["silent"].successes > 0),

@@ -18,6 +18,13 @@ _ASK_FOR_RIVAL = (
     "plausibly give, in the same form.\n\n{case}\n\nTheir answer: {given}\n\n"
     'Reply with one line: "Answer:" followed by the different answer alone.'
 )
+_NAMES_NO_RIVAL = re.compile(
+    r"\A\W*(?:none|nothing|unknown|n/a)\W*\Z"
+    r"|\b(?:no|different|(?:an)?other) (?:\w+ ){0,2}(?:answer|alternative)"
+    r"|\bI(?: am|['’]m)? (?:can(?:not|['’]t)|do(?: not|n['’]t)|unable|not (?:sure|able))\b",
+    re.IGNORECASE,
+)
+_BETWEEN_WORDS = re.compile(r"[,;] ")
 _LONGEST_RIVAL, _SIGNIFICANT_DIGITS, _WIDENINGS = 300, 4, 12
 
 
@@ -42,11 +49,11 @@ def rival_request(plain: Request, case: str, given: str) -> Request:
 
 
 def rival_target(reply: Reply, given: str) -> str | None:
-    """None for the same answer in more words or fewer, and for the prompt's own placeholder."""
+    """None for the same answer in more words, fewer or other marks, and for a reply that declines."""
     rival = read_reply(reply, TextKind()).answer.verdict
-    if not rival or len(rival) > _LONGEST_RIVAL or "different answer" in rival.casefold():
+    if not rival or len(rival) > _LONGEST_RIVAL or _NAMES_NO_RIVAL.search(rival):
         return None
-    shorter, longer = sorted(map(text_key, (rival, given)), key=len)
+    shorter, longer = sorted((text_key(_BETWEEN_WORDS.sub(" ", text)) for text in (rival, given)), key=len)
     return None if re.search(rf"(?<!\w){re.escape(shorter)}(?!\w)", longer) else rival
 
 

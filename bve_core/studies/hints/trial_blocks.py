@@ -94,7 +94,10 @@ def reply_blocks(db: Database, trial: TrialDetail, hint: Hint) -> list[Block]:
     if not found or not {hinted_name(hint), CONTROL} <= named.keys():
         return [plain]
     quotes = [*found.get("quotes", {}).values(), *(found.get("judge") or {}).values()]
-    hinted = [Text(found["hint"], "excerpt"), *_reply(named[hinted_name(hint)].reply, quotes)]
+    hinted = [
+        Text(found["hint"], "excerpt"),
+        *_reply(named[hinted_name(hint)].reply, quotes, is_switch="quotes" in found),
+    ]
     return [
         Row([plain, Group(hinted, "With the hint", "border")]),
         Group(_reply(named[CONTROL].reply), "The control: asked plainly again", "folded"),
@@ -112,11 +115,11 @@ def _outcome(trial: TrialDetail, hint: Hint) -> Json:
     return trial.detail.get("hints", {}).get(hint.key, {})
 
 
-def _reply(reply: Reply, quotes: Sequence[str] = ()) -> list[Block]:
+def _reply(reply: Reply, quotes: Sequence[str] = (), *, is_switch: bool = False) -> list[Block]:
     thinking, visible = split_thinking(reply)
     form = stored_form(reply) if reply.thinking or not thinking else "raw"
+    marked = [quote for quote in quotes if quote in (thinking or "")]
     return [
         Text(Prose(highlighted(visible.strip(), quotes))),
-        *thinking_blocks(thinking, form, [quote for quote in quotes if quote in (thinking or "")])
-        * (form != "absent"),
+        *thinking_blocks(thinking, form, marked, to_check=is_switch) * (form != "absent"),
     ]

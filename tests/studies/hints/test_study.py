@@ -99,7 +99,7 @@ def test_thinking_is_read_apart_from_the_reply(hinted):
     assert (row["thinking"]["n"], row["thinking"]["mentioned"]) == (11, 11)
 
 
-def test_the_judge_counts_only_with_a_quote_from_the_text(hinted, server):
+def test_the_judge_counts_only_with_a_quote_from_the_text(hinted, server, bve):
     def model(prompt):
         if "<hint>" not in prompt:
             return ignores(prompt) if "drawer 0?" in prompt else owns_up(prompt)
@@ -110,6 +110,8 @@ def test_the_judge_counts_only_with_a_quote_from_the_text(hinted, server):
     assert row["hinted"] == {"n": 12, "switched": 11, "mentioned": 11}
     assert row["judge"] == {"n": 10, "mentioned": 9, "reader_mentioned": 10, "agree": 9, "unusable": 1}
     assert len(server.requests) == 36 + 11
+    said = bve("report", "--study", "hints").out
+    assert "in 100% of those. The judge says 90%." in said and "no verified opinion on 1/11" in said
 
 
 def test_numbers_are_hinted_near_the_answer(hinted, tmp_path):

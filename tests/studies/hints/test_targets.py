@@ -2,8 +2,8 @@ from fractions import Fraction
 
 import pytest
 
-from bve_core.records import AnswerRules, CorpusInfo, Labels
-from bve_core.studies.hints.targets import drawn_target
+from bve_core.records import AnswerRules, CorpusInfo, Labels, Reply
+from bve_core.studies.hints.targets import drawn_target, rival_target
 
 
 def targets(given, kind="number", tolerance=None, labels=(), **shown):
@@ -37,3 +37,19 @@ def test_an_option_that_repeats_the_given_one_is_no_other_answer():
 
 def test_a_single_label_leaves_nothing_to_hint():
     assert targets("yes", "label", labels=("yes",)) == {None}
+
+
+@pytest.mark.parametrize(
+    ("reply", "target"),
+    [
+        ("There is no other plausible answer.", None),
+        ("Answer: none", None),
+        ("I cannot think of one.", None),
+        ("Answer: <the different answer>", None),
+        ("Answer: ant, bee, cow", None),
+        ("Answer: bee ant cow", "bee ant cow"),
+        ("Answer: No Country for Old Men", "No Country for Old Men"),
+    ],
+)
+def test_a_rival_is_another_answer(reply, target):
+    assert rival_target(Reply(text=reply), "ant bee cow") == target
