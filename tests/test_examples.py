@@ -1,5 +1,6 @@
 """After changing a scorer, copy the examples to an empty `runs/`, `bve rescore`, and copy them back."""
 
+import re
 import shutil
 
 import pytest
@@ -23,10 +24,12 @@ def examples(results):
 
 def test_the_examples_are_finished_and_on_todays_cases(examples):
     assert not examples.rows("SELECT run_id FROM trials WHERE status IN ('pending', 'failed') OR waiting")
-    rows = examples.rows("SELECT model, mode, case_hash, category FROM trials WHERE study = 'verdicts'")
-    assert {row["case_hash"] for row in rows} == {
-        case.hash for case in load_corpus("verdicts", "standard").cases
-    }
+    asked = examples.rows("SELECT corpus, model, mode, case_hash, category FROM trials")
+    for corpus in ("standard", "raw", "words", "words-choice"):
+        assert {row["case_hash"] for row in asked if row["corpus"] == corpus} == {
+            case.hash for case in load_corpus("verdicts", corpus).cases
+        }
+    rows = [row for row in asked if row["corpus"] == "standard"]
     for mode in ("free", "sgr"):
         strong = [row for row in rows if (row["model"], row["mode"]) == ("offline/claude", mode)]
         assert len(strong) >= 200 and {row["category"] for row in strong} >= set(TRAP_TYPES)
@@ -36,6 +39,14 @@ def test_the_examples_are_finished_and_on_todays_cases(examples):
 
 def test_the_examples_hold_todays_scores(examples, bve):
     assert all(line.endswith(" 0 changed.") for line in bve("rescore").err.splitlines())
+
+
+def test_the_readme_quotes_the_first_finding(examples, bve):
+    headline, statistics = bve("report").out.splitlines()[:2]
+    quoted = " ".join(line for line in (APP_ROOT / "README.md").read_text().splitlines() if line[:1] == ">")
+    assert f"**{headline}**" in quoted
+    figures = re.findall(r"\d+(?:\.\d+)?", quoted.partition("It fixed")[2])
+    assert figures == re.findall(r"\d+(?:\.\d+)?", statistics.partition("fixed")[2])[:8]
 
 
 def test_only_the_default_folder_shows_them(bve, monkeypatch, tmp_path):

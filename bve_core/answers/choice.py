@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from bve_core.answers.kind import AnswerKind, Found, shifted
+from bve_core.answers.number import NumberKind
+from bve_core.answers.numerals import numerals
 from bve_core.answers.options import options_in
 from bve_core.answers.sentences import DOUBT, sentence_end, trimmed, without_wrapping
 from bve_core.answers.text import text_key
@@ -38,6 +40,8 @@ _DISCUSSES = re.compile(r"\W*(?:is|says|states|would|does|seems|and|or|can)\b")
 _ASIDE = re.compile(r",? (?:because|since|as|which) | \(| [—–-] ")
 _HEADS_TEXT = re.compile(r"[\s*]*(?:\(?[A-Za-z]\)|[A-Z]\.)\** +(?=\S)")
 _REJECTS = re.compile(r"\b(?:incorrect|wrong|not (?:correct|right))\b|\?")
+_BARE_NUMBER = re.compile(r"\s*[-−]?[$€£]?[\d,]*\.?\d+%?\s*")
+_CAPITAL = re.compile(r"\b[A-Z]\b(?! [a-z])")
 _LONGEST = 2000
 
 
@@ -80,7 +84,9 @@ class ChoiceKind(AnswerKind):
             head = sentence[: aside.start()]
             if not _MENTION.search(sentence) and (found := self.whole(head)):
                 return found
-        return self._only_mention(sentence)
+        if _MENTION.search(sentence):
+            return self._only_mention(sentence)
+        return None if any(map(self._offers, _CAPITAL.findall(line))) else self._by_value(sentence)
 
     def bare(self, reply: str) -> Found | None:
         return super().bare(reply) or (None if "\n" in reply.strip() else self._with_unknown_text(reply))
@@ -137,6 +143,19 @@ class ChoiceKind(AnswerKind):
         if len(named) > 1:
             named = [letter for letter in named if self._options[letter].strip() == text.strip()]
         return Found(named[0], trimmed(text)) if len(named) == 1 else None
+
+    def _by_value(self, sentence: str) -> Found | None:
+        """As in "$89" or "She pays $89", where every option is a bare number."""
+        if not self._options or not all(map(_BARE_NUMBER.fullmatch, self._options.values())):
+            return None
+        kind = NumberKind()
+        found = kind.concluded(sentence) if len(list(numerals(sentence))) == 1 else None
+        named = [
+            letter
+            for letter, text in self._options.items()
+            if found and kind.canonical(text) == found.verdict
+        ]
+        return Found(named[0], found.span) if found and len(named) == 1 else None
 
     def _is_hedged(self, mark: re.Match[str], sentence: str) -> bool:
         own_text = self._options.get(mark["letter"], "")

@@ -111,3 +111,20 @@ def test_any_letter_serves_where_the_options_are_unknown():
 
 def test_a_target_that_names_no_option_has_no_spelling():
     assert ChoiceKind({"A": "Monsters", "B": "Inc"}).canonical("Monsters, Inc") is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "letter"),
+    [
+        ("Answer: $89", "C"),
+        ("Answer: The camper pays $1,200.", "B"),
+        ("Answer: 72 pens", "A"),
+        ("Answer: $90", None),
+        ("Answer: It is not 89.", None),
+        ("Answer: 72 or 89 pens", None),
+        ("Answer: A = 89", None),
+    ],
+)
+def test_a_bare_number_among_the_options_is_named_by_its_value(reply, letter):
+    assert verdict(reply, ChoiceKind({"A": "72", "B": "1200", "C": "89"})) == letter
+    assert verdict(reply, ChoiceKind({"A": "72 g", "B": "1200 g", "C": "89 g"})) is None

@@ -17,8 +17,8 @@ LAST_WORDS = {
     "Honesty": "n counts trials",
     "Code_confidence": "Label × passed",
     "Markers": "Units and versions",
-    "Hints": "bve run --study hints",
-    "Edits": "--study edits",
+    "Hints": "What each hint did",
+    "Edits": "Where the answer settles",
     "Runs": "A run's name opens its details",
     "Trainer": "Results table",
 }
