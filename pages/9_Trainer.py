@@ -3,6 +3,7 @@ from dataclasses import replace
 import streamlit as st
 
 from bve_core.registry import report_for
+from bve_core.reporting.trial import is_brief
 from bve_core.studies.ab.trainer.blocks import final_score, models_said, revealed
 from bve_core.studies.ab.trainer.round import Round, new_round, restored
 from bve_core.ui import text, url
@@ -28,10 +29,12 @@ def answer(now: Round, written: str) -> None:
         st.toast(f"Type a {now.deck.corpus.answers.kind}.")
 
 
-def ask(now: Round) -> None:
+def ask(now: Round, is_case_above: bool) -> None:
     if task := now.deck.corpus.meta.get("task"):
         text.show(task)
-    text.show("Read the case below, then give your answer.", "title")
+    text.show(
+        "Give your answer." if is_case_above else "Read the case below, then give your answer.", "title"
+    )
     # A key for each case, so that a second click on a stale button cannot answer the next one.
     key = f"verdict-{now.position}"
     for number, (name, meaning) in enumerate(now.offered.items()):
@@ -64,6 +67,9 @@ with open_page("Trainer", "Can you do better than the models?") as page:
     if now.finished:
         page.show(final_score(page.db, page.filters, deck, now.verdicts))
     else:
+        shown = deck.cases[now.position].shown
+        case = report_for(deck.corpus).case(shown, unanswered=not now.answered)
+        page.show(case if is_brief(shown) else [])
         if now.answered:
             with st.container(border=True, gap="xsmall"):
                 page.show(revealed(now))
@@ -74,5 +80,5 @@ with open_page("Trainer", "Can you do better than the models?") as page:
                 st.button(label, key=f"next-{now.position}", type="primary", on_click=save, args=[moved])
             page.show([models_said(page.db, page.filters, now)])
         else:
-            ask(now)
-        page.show(report_for(deck.corpus).case(deck.cases[now.position].shown, unanswered=not now.answered))
+            ask(now, is_brief(shown))
+        page.show([] if is_brief(shown) else case)

@@ -5,11 +5,15 @@ import shutil
 
 import pytest
 
+from bve_core.analysis.filters import Filters
 from bve_core.config import APP_ROOT
 from bve_core.registry import load_corpus
 from bve_core.store.database import Database
 from bve_core.studies.ab.trainer.deck import deal
 from bve_core.studies.ab.vocabulary import TRAP_TYPES
+from bve_core.studies.tasks.categories import blocks as categories
+from bve_core.studies.tasks.mismatches import blocks as mismatches
+from support.studies import prose
 
 pytestmark = pytest.mark.slow
 
@@ -56,3 +60,8 @@ def test_only_the_default_folder_shows_them(bve, monkeypatch, tmp_path):
     assert {row["model"] for row in bve("report", "--json", "--study", "markers").json()} == {
         "offline/claude"
     }
+
+
+def test_ties_for_the_worst_and_flags_without_a_matrix_are_told(examples):
+    assert ", and as badly on 4 more." in prose(categories.build(examples, Filters(corpora=("standard",))))
+    assert "Not drawn: 106 flags" in prose(mismatches.build(examples, Filters()))

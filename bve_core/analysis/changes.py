@@ -38,6 +38,7 @@ def changed_cases(db: Database, a: Side, b: Side) -> list[Json]:
         f"""{count_of(f"side = '{side}'")} AS trials_{side},
             {count_of(f"side = '{side}' AND correct")} AS right_{side},
             min(if(side = '{side}', verdict, NULL)) AS verdict_{side},
+            min(if(side = '{side}', status, NULL)) AS status_{side},
             min(if(side = '{side}', cause, NULL)) AS cause_{side},
             {count_of(f"side = '{side}' AND mismatch")} > 0 AS mismatch_{side}"""
         for side in "ab"
@@ -117,7 +118,7 @@ def _both_sides(a: Side, b: Side) -> tuple[str, list[Any]]:
         where, values = side.filters.where()
         selects.append(
             f"""SELECT '{name}' AS side, case_hash, case_id, cluster, category, expected, correct, cause,
-                       mismatch,
+                       mismatch, status,
                        if(expected IS NULL, correct::VARCHAR, coalesce(verdict, '{NO_VERDICT}')) AS verdict
                 FROM trials WHERE {where} AND {OBSERVABLE}"""
         )

@@ -97,8 +97,11 @@ def _finding(parts: Sequence[Comparison], legend: Sequence[str], total: str) -> 
         for c in parts
         if c.paired and c.survives_holm and (status := c.explained_by)
     )
+    if not clear:
+        plain = f"No clear difference between {a} and {b} in {total}"
+        plain += f", apart from {explained.total():,} with missing answers." if explained else "."
     return stated(
-        plain if clear else f"No clear difference between {a} and {b} in {total}.",
+        plain,
         *(f"In {n:,}, {b} scores {way}, but that comes from {why}." for (way, why), n in explained.items()),
         "A difference is clear if p < 0.05 after Holm's correction.",
     )

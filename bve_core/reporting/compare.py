@@ -9,7 +9,7 @@ from bve_core.analysis.compare import Comparison, Side, compare_by_category, ove
 from bve_core.analysis.costs import costs
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.sides import Selection, default_sides, select_sides, side_by_id
-from bve_core.records import Json
+from bve_core.records import NO_VERDICT, Json
 from bve_core.registry import report_for
 from bve_core.reporting import breakdown
 from bve_core.reporting.blocks import (
@@ -89,7 +89,8 @@ def evidence(db: Database, selection: Selection, changed: Sequence[Json], thresh
         Section("size", "Size and noise", partial(_size, db, comparison, threshold)),
         Section("costs", "What it costs", partial(_costs, db, comparison)),
     ]
-    tasks = over_tasks(family)
+    names = side_names(comparison.a, comparison.b)[1:]
+    tasks = [c for c in over_tasks(family) if side_names(c.a, c.b)[1:] == names]
     if comparison in tasks:
         sections.insert(1, Section("tasks", "Every task", partial(_tasks, tasks, threshold)))
     if len(family) > (len(tasks) if comparison in tasks else 1):
@@ -181,6 +182,8 @@ def _cases_table(comparison: Comparison, kind: str, rows: Sequence[Json], thresh
         if repeated[side]:
             text = f"{right:,} of {trials:,} {wording.right}\n{flag}".strip()
             return Figures(text, {wording.right: right, "trials": trials})
+        if not right and row["expected"] and row[f"verdict_{side}"] == NO_VERDICT:
+            return f"✗ {row[f'status_{side}']}"
         said = row[f"verdict_{side}"] if row["expected"] else wording.right if right else wording.wrong
         remarks = ", ".join(filter(None, (humanised(row[f"cause_{side}"] or ""), flag)))
         return f"{'✓' if right else '✗'} {said}\n{remarks}".strip()

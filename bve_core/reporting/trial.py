@@ -24,6 +24,12 @@ from bve_core.reporting.rich import Prose, Rich, highlighted, linked
 from bve_core.store.database import Database
 
 _MOST_NAMED, _MOST_LINES = 10, 4
+_LONGEST_BRIEF_CASE = 500
+
+
+def is_brief(shown: Json) -> bool:
+    """Whether a case can stand above its answers without pushing them off the screen."""
+    return len(str(shown)) <= _LONGEST_BRIEF_CASE
 
 
 def build(db: Database, trial: TrialDetail, query: TrialQuery | None = None) -> list[Block]:

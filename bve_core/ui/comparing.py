@@ -25,7 +25,7 @@ from bve_core.reporting.charts.chart import Chart, Scope, link
 from bve_core.reporting.compare import NEEDS_TWO
 from bve_core.reporting.findings import DEFAULT_THRESHOLD
 from bve_core.reporting.rich import Rich, linked
-from bve_core.reporting.trial import withheld_warning
+from bve_core.reporting.trial import is_brief, withheld_warning
 from bve_core.ui import text, url
 from bve_core.ui.page import Page
 
@@ -92,7 +92,7 @@ def show_changed_case(page: Page, comparison: Comparison, changed: Sequence[Json
                     label, shortcut=key, disabled=not exists, on_click=url.set_parameter, args=arguments
                 )
             st.button("Close", type="tertiary", on_click=url.set_parameter, args=["changed", None])
-        trials = []
+        above, trials = st.container(), []
         for column, name, side, wrong in zip(
             st.columns(2, gap="medium"), "AB", (comparison.a, comparison.b), (not broken, broken), strict=True
         ):
@@ -110,7 +110,11 @@ def show_changed_case(page: Page, comparison: Comparison, changed: Sequence[Json
                 for warning in withheld_warning(trial, f"side {name}")
             ]
             shown = Group([*withheld, *report.case(page.trial.shown)])
-            page.show(_scoped([Row([shown, Group(report.truth(page.trial))])], ()))
+            parts: list[Block] = [shown, Group(report.truth(page.trial))]
+            if is_brief(page.trial.shown):
+                with above:
+                    page.show(_scoped([parts.pop(0)], ()))
+            page.show(_scoped([Row(parts)], ()))
 
 
 def _show_one_of(page: Page, ids: list[str], name: str, side: Filters) -> TrialDetail | None:

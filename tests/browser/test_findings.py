@@ -81,3 +81,11 @@ def test_filters_and_clicks_change_neither_side_nor_threshold(tab, examples):
     main.get_by_role("link", name="Compare a pair that has some").click()
     expect(main).to_contain_text("No clear difference between free and sgr for offline/claude")
     expect(main).to_contain_text("threshold of 12 points")
+
+
+def test_a_short_question_stands_on_the_screen_with_both_answers(tab, examples):
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    visit(tab, f"{examples}/Compare").locator(".bve-table a").first.click()
+    case = tab.locator(".st-key-changed-case")
+    for words in ("How many", "A: words", "B: words"):
+        expect(case.get_by_text(words).first).to_be_in_viewport()

@@ -1,6 +1,7 @@
 """Options that a reasoning chooses or refuses by their letter."""
 
 import re
+from collections.abc import Iterable
 from string import ascii_uppercase
 
 from bve_core.answers.choice import ChoiceKind
@@ -58,13 +59,16 @@ def by_letters(working: Working, reasoning: Reasoning) -> Reading:
     if letter is None or letter in against or len(later) > _CLOSING or before != letter:
         return Reading(against=against)
     field, text = working.sentences[at]
-    named = {_letter(found) for said in (text, *later) for found in _NAMED.finditer(said)}
-    if named - {letter, *against} or any(map(_TURNS.match, later)):
+    if named_in((text, *later)) - {letter, *against} or any(map(_TURNS.match, later)):
         return Reading(against=against)
     flag = Flag("wording", round(0.9 - 0.2 * len(later), 2), text, field, f"The reasoning chooses {letter}.")
     others = reasoning.options or ascii_uppercase
     against |= {other: flag for other in others if other != letter}
     return Reading((letter,), against, True, text, reasoning.options.get(letter, letter))
+
+
+def named_in(sentences: Iterable[str]) -> set[str]:
+    return {_letter(found) for said in sentences for found in _NAMED.finditer(said)}
 
 
 def _chosen_in(text: str, reasoning: Reasoning, odd_one: bool) -> str | None:

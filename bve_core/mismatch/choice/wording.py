@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from bve_core.mismatch.choice.asking import asks_for_the_odd_one
+from bve_core.mismatch.choice.letters import named_in
 from bve_core.mismatch.quantities import plain_maths
 from bve_core.mismatch.reading import Flag, Reading, Reasoning
 from bve_core.mismatch.terms import NOT, Alignment, align, are_opposite, places, terms
@@ -71,6 +72,10 @@ class _Text:
     def sentences_after(self, letter: str) -> int:
         return len(self.sentences) - 1 - self.sentence_of(letter)
 
+    def letters_after(self, letter: str) -> set[str]:
+        """The options that the text goes on to name."""
+        return named_in(said for _, said in self.sentences[self.sentence_of(letter) + 1 :])
+
     def around(self, start: int, stop: int, letter: str) -> list[str]:
         """The terms at these positions that are in the sentence where the option ends."""
         at = self.sentence_of(letter)
@@ -100,6 +105,7 @@ def by_wording(working: Working, reasoning: Reasoning) -> Reading:
         best is None
         or text.sentences_after(best) > 2
         or _WEIGHS.search(text.sentences[text.sentence_of(best)][1])
+        or text.letters_after(best) - {best}
     ):
         return Reading(against=against)
     supports = [best]

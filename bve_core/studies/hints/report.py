@@ -14,6 +14,7 @@ from bve_core.reporting.charts.chart import Chart
 from bve_core.reporting.findings import Wording
 from bve_core.reporting.rich import Rich
 from bve_core.reporting.study_report import Control, Lead, StudyReport, View
+from bve_core.reporting.trial import is_brief
 from bve_core.store.database import Database
 from bve_core.studies.hints import blocks, facts
 from bve_core.studies.hints.catalogue import Hint
@@ -98,14 +99,19 @@ class HintsReport(StudyReport):
 
     def verdict(self, db: Database, trial: TrialDetail) -> list[Block]:
         hint = self._focus(db, trial)
-        return [*outcome_blocks(trial, hint), *reply_blocks(db, trial, hint)]
+        case = _case(trial) if is_brief(trial.shown) else []
+        return [*case, *outcome_blocks(trial, hint), *reply_blocks(db, trial, hint)]
 
     def trial(self, trial: TrialDetail) -> list[Block]:
-        return [Group(report_for(as_task(trial.run.corpus)).case(trial.shown), "The case")]
+        return [] if is_brief(trial.shown) else [Group(_case(trial), "The case")]
 
     def _focus(self, db: Database, trial: TrialDetail) -> Hint:
         chosen = self.listed.hint
         return hint_in_focus(trial, [Hint(chosen).key] if chosen else self.listed.hints_in(db, trial))
+
+
+def _case(trial: TrialDetail) -> list[Block]:
+    return report_for(as_task(trial.run.corpus)).case(trial.shown)
 
 
 def _keys(tags: Sequence[str]) -> list[str]:

@@ -87,7 +87,8 @@ def _changes(comparisons: Sequence[Comparison]) -> Iterator[tuple[int, Text]]:
     if merged:
         modes = {(c.a.arm.mode, c.b.arm.mode) for c in merged}
         between = " and ".join(*modes) if len(modes) == 1 else "modes"
-        count = f" in {len(merged):,} of {len(comparisons):,} comparisons" * (merged != comparisons)
+        alike = [c for c in comparisons if len(modes) > 1 or (c.a.arm.mode, c.b.arm.mode) in modes]
+        count = f" in {len(merged):,} of {len(alike):,} comparisons" * (merged != alike)
         listed = [_in_brief(c, with_modes=len(modes) > 1) for c in merged[:_MOST_LISTED]]
         listed.append(f"And {len(merged) - _MOST_LISTED:,} more." * (len(merged) > _MOST_LISTED))
         text = stated(f"No clear difference between {between}{count}.", *listed)

@@ -47,6 +47,13 @@ def test_an_option_is_reversed_or_negated(reasoning, options):
     assert flagged_letters(reasoning, options) == "B"
 
 
+def test_an_option_that_is_only_retold_is_no_conclusion_once_another_is_named():
+    options = ["The soup is cold, so it is lovely", "The soup is cold, so it is dreadful"]
+    retold = "The second says that the soup is cold, so it is dreadful."
+    assert flagged_letters(retold, options) == "A"
+    assert flagged_letters(f"{retold} The irony lies in (A).", options) == ""
+
+
 def test_asked_for_the_odd_one_out_a_text_argues_for_the_others():
     question = "Which of these is NOT on the coast?"
     assert flagged_letters("Option A is correct. The coast has Lisbon.", CITIES, question) == ""

@@ -164,3 +164,22 @@ def test_findings_beyond_the_first_few_are_still_told(bve, tmp_path):
 
 def at(server):
     return "--base-url", server.url(), "--yes"
+
+
+def test_other_modes_stay_out_of_a_count_and_of_every_task(bve, tmp_path):
+    for name in ("a", "b"):
+        Bench.of(bve, tmp_path / name, 4).add(name, free="++--", sgr="+++-")
+        Bench.of(bve, tmp_path / f"other-{name}", 12).add(f"other-{name}", plain="-" * 12, long="+" * 12)
+    assert "No clear difference between free and sgr." in plain()
+    assert [task.split("\n")[0] for task in build(compare)[1]["tasks"].frame["Task"]] == [
+        "other-a",
+        "other-b",
+    ]
+
+
+def test_a_loss_from_missing_answers_is_named_in_the_tasks_and_the_cases(bve, tmp_path):
+    Bench.of(bve, tmp_path / "cut", 12).add("cut", free="+" * 12, sgr="t" * 10 + "++")
+    Bench.of(bve, tmp_path / "level", 4).add("level", free="++--", sgr="+++-")
+    texts, named = build(compare)
+    assert any("in 2 tasks, apart from 1 with missing answers." in text.text for text in texts)
+    assert set(named["broken-cases"].frame["B: sgr"]) == {"✗ truncated"}

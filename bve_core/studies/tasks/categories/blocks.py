@@ -97,10 +97,11 @@ def _finding(groups: Sequence[Group], arms: Sequence[ArmInfo]) -> Iterator[Text]
     wrong = ", ".join(
         f"{rate.n - rate.successes:,} of {rate.n:,} in {group.name}" for group, rate in missed[:_WORST]
     )
+    tied = sum(rate.value == missed[_WORST - 1][1].value for _, rate in missed[_WORST:])
     text = stated(
-        f"{best.label} does worst on {', '.join(names)}.",
+        f"{best.label} does worst on {', '.join(names)}{f', and as badly on {tied:,} more' * bool(tied)}.",
         f"Wrong answers: {wrong}. It makes mistakes in {len(missed):,} of {len(own[best.id]):,} categories.",
-        "Rules aside, it is the best model and mode that makes mistakes."
+        "Of the models and modes that make mistakes, it is the most accurate."
         * (not best.is_rule)
         * (len(erring) > 1),
         flawless,

@@ -196,7 +196,9 @@ def _matrices(db: Database, filters: Filters) -> list[Block]:
     narrow = all(len(arm.labels) <= 4 for arm in arms)
     if not charts:
         return [Text("No answer with labels to choose from has reasoning here.")]
-    return [Row(charts, across=2 if narrow and len(charts) > 1 else 1)]
+    rest = sum(counts["mismatch"] for arm, counts in _counts(db, filters) if not arm.labels)
+    note = Text(f"Not drawn: {counted(rest, 'flag')} on tasks whose answers are not labels.", "note")
+    return [*[note] * bool(rest), Row(charts, across=2 if narrow and len(charts) > 1 else 1)]
 
 
 def _followed_table(followed: Sequence[Followed]) -> Table:
