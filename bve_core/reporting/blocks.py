@@ -120,7 +120,7 @@ def flattened(blocks: Iterable[Block]) -> Iterator[Part]:
             yield block
 
 
-def cells(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> pd.DataFrame:
+def cells(columns: Sequence[str], rows: Iterable[Sequence[str | None]]) -> pd.DataFrame:
     """Pandas would turn rich text into plain strings."""
     return pd.DataFrame(list(rows), columns=list(columns), dtype=object)
 

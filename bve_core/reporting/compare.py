@@ -182,16 +182,20 @@ def _cases_table(comparison: Comparison, kind: str, rows: Sequence[Json], thresh
         if repeated[side]:
             text = f"{right:,} of {trials:,} {wording.right}\n{flag}".strip()
             return Figures(text, {wording.right: right, "trials": trials})
-        if not right and row["expected"] and row[f"verdict_{side}"] == NO_VERDICT:
-            return f"✗ {row[f'status_{side}']}"
         said = row[f"verdict_{side}"] if row["expected"] else wording.right if right else wording.wrong
         remarks = ", ".join(filter(None, (humanised(row[f"cause_{side}"] or ""), flag)))
-        return f"{'✓' if right else '✗'} {said}\n{remarks}".strip()
+        if said == NO_VERDICT:
+            said, remarks = row[f"status_{side}"], ""
+        parts = {"": said, wording.right: right, "(detail)": remarks}
+        return Figures(f"{'✓' if right else '✗'} {said}\n{remarks}".strip(), parts)
+
+    def truth(row: Json) -> Figures | None:
+        return row["expected"] and Figures(row["expected"], {"": row["expected"]})
 
     frame = cells(
         ["Case", "Truth", f"A: {a}", f"B: {b}"],
         (
-            (f"{r['case_id']}\n{r['category'] or ''}".strip(), r["expected"], answer(r, "a"), answer(r, "b"))
+            (f"{r['case_id']}\n{r['category'] or ''}".strip(), truth(r), answer(r, "a"), answer(r, "b"))
             for r in rows
         ),
     ).dropna(axis="columns", how="all")

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+from bve_core.analysis.arms import list_arms
 from bve_core.analysis.contents import contents
 from bve_core.analysis.filters import Filters, has_both_views, run_names, runs_in_view
-from bve_core.analysis.trials import TrialDetail, TrialQuery, count_trials
+from bve_core.analysis.trials import TrialDetail, TrialQuery
 from bve_core.registry import STUDIES, get_report
 from bve_core.reporting.blocks import Block, Sections
 from bve_core.reporting.charts.chart import link
@@ -74,7 +75,7 @@ class Page:
                     *elsewhere,
                 )
             )
-        if not count_trials(self.db, self.filters, TrialQuery()):
+        if not list_arms(self.db, self.filters):
             self.end(
                 "No trials match the filters. Remove one in the sidebar; "
                 "reruns and archived runs show only when chosen under Run."

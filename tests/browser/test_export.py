@@ -161,7 +161,7 @@ def test_a_report_holds_every_section_and_a_tall_chart_comes_in_pages(examples, 
 
 
 def test_a_comparison_with_an_open_case_credits_its_two_sides_alone(examples, tab, tmp_path):
-    main = visit(tab, f"{examples}/Compare")
+    main = visit(tab, f"{examples}/Compare?corpus=standard")
     visit(tab, f"{examples}/" + main.locator('a[href*="changed="]').first.get_attribute("href"))
     report = download(open_menu(tab, ".st-key-view-export"), "HTML", tmp_path).read_text("utf-8")
     assert all(text in report for text in ("1 run: 80 trials planned", "A: free", "B: sgr"))

@@ -26,9 +26,13 @@ def assert_opens_trials_and_back_returns(tab, click, count):
     assert tab.url == opened
 
 
-def test_overview_opens_with_who_did_best_and_a_picture(tab, examples):
+def test_overview_opens_with_the_answer_and_a_picture(tab, examples):
     tab.set_viewport_size({"width": 1280, "height": 800})
     main = visit(tab, examples)
+    expect(main.locator(".bve-finding b").first).to_contain_text("Step by step (cot) helps")
+    expect(main.locator(".scatterlayer .point").first).to_be_in_viewport()
+
+    main = visit(tab, f"{examples}/?corpus=standard")
     expect(main.locator(".bve-finding b").first).to_contain_text("offline/claude did best")
     expect(main.locator(".scatterlayer .point").last).to_be_in_viewport()
     expect(main.locator(".bve-table tbody tr").first).to_contain_text(re.compile("1–2.*210/210.*24 probes"))
@@ -49,7 +53,7 @@ def test_a_corner_of_a_traps_cell_opens_its_trials_on_a_phone(tab, examples):
 
 
 def test_a_cause_bar_opens_its_trials(tab, examples):
-    main = visit(tab, f"{examples}/Compare?section=origins")
+    main = visit(tab, f"{examples}/Compare?corpus=standard&section=origins")
     choose(tab, "B: to", "rule/threshold · free")
     bar = main.locator(".barlayer .trace").last.locator(".point").filter(has_text=re.compile("^[1-9]")).first
     assert_opens_trials_and_back_returns(
@@ -58,7 +62,7 @@ def test_a_cause_bar_opens_its_trials(tab, examples):
 
 
 def test_filters_and_clicks_change_neither_side_nor_threshold(tab, examples):
-    main = visit(tab, f"{examples}/Compare")
+    main = visit(tab, f"{examples}/Compare?corpus=standard")
     assert address(tab)["threshold"] == ["5"]
     main = visit(tab, tab.url.replace("threshold=5", "threshold=12"))
     chosen = {name: address(tab)[name] for name in ("a", "b", "threshold")}

@@ -21,6 +21,8 @@ def test_a_trial_is_read_on_one_screen_and_rules_come_when_asked_for(tab, exampl
     choose(tab, "Outcome", "wrong")
     expect(main).not_to_contain_text("rule/")
     main.get_by_role("link", name="Show the rules' answers").click()
+    expect(main.get_by_role("link", name="Show the rules' answers")).to_have_count(0)
+    choose(tab, "Corpus", "standard")
     expect(trial).to_contain_text("rule/")
 
     expect(visit(tab, f"{examples}/Trials?outcome=wrong")).to_contain_text("Show the rules' answers")

@@ -29,6 +29,10 @@ def sheets(chart: Chart, caption: list[str]) -> dict[str, Json]:
             )
             for part, ends in enumerate(bounds, 1)
         }
+    # What cannot be dealt, such as a long legend, gets a wider sheet, which a page then scales down.
+    for figure in found.values():
+        layout = figure["layout"]
+        layout["width"] = max(layout["width"], ceil(layout["height"] / PAGE_SHAPE))
     return found
 
 

@@ -74,16 +74,18 @@ class _Numeral(str):
 def _parts(value: object) -> Mapping[str, object]:
     """By what follows the column's name."""
     if isinstance(value, Figures):
-        return {key: _without_noise(number) for key, number in value.values.items()}
+        return {key: _as_number(part) for key, part in value.values.items()}
     if not isinstance(value, str):
         return {} if _is_missing(value) else {"": value}
     main, _, small = value.partition("\n")
-    parts = {"": _Numeral(main) if _NUMERAL.fullmatch(main) else main, "(detail)": small}
+    parts = {"": _as_number(main), "(detail)": small}
     return {key: part for key, part in parts.items() if part not in ("", UNDEFINED)}
 
 
-def _without_noise(value: object) -> object:
-    """100 times 0.07 is 7.000000000000001."""
+def _as_number(value: object) -> object:
+    if isinstance(value, str) and _NUMERAL.fullmatch(value):
+        return _Numeral(value)
+    # 100 times 0.07 is 7.000000000000001.
     return float(f"{value:.12g}") if isinstance(value, float) else value
 
 

@@ -17,7 +17,7 @@ PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
 # A number that is no part of a name such as v2, case_07, 1.7B or 2026-01-31.
 NUMBER = re.compile(r"(?<![\w.:])(?<![\w.]-)\d+([,.]\d+)*(?![\w:-]|\.\w)")
 # The columns that hold sentences, names and settings, in which a number is not a figure.
-PROSE = re.compile(r"How it was obtained|Text|Quote|Model and (mode|arm) \(detail\)|label")
+PROSE = re.compile(r"How it was obtained|Text|Quote|Edit|Model and (mode|arm) \(detail\)|label")
 SCREEN = re.compile(r"\b(click\w*|hover\w*|opens|sidebar|scroll\w*|of the page)\b", re.I)
 
 
