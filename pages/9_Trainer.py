@@ -30,8 +30,6 @@ def answer(now: Round, written: str) -> None:
 
 
 def ask(now: Round, is_case_above: bool) -> None:
-    if task := now.deck.corpus.meta.get("task"):
-        text.show(task)
     text.show(
         "Give your answer." if is_case_above else "Read the case below, then give your answer.", "title"
     )
@@ -67,6 +65,8 @@ with open_page("Trainer", "Can you do better than the models?") as page:
     if now.finished:
         page.show(final_score(page.db, page.filters, deck, now.verdicts))
     else:
+        if not now.answered and (task := deck.corpus.meta.get("task")):
+            text.show(task)
         shown = deck.cases[now.position].shown
         case = report_for(deck.corpus).case(shown, unanswered=not now.answered)
         page.show(case if is_brief(shown) else [])
