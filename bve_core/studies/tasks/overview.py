@@ -77,9 +77,15 @@ def _trade_offs(db: Database, filters: Filters) -> list[Block]:
     measured = [s for s in arm_scores(db, filters) if s.rates["accuracy"].n]
     scope = of_arms(filters, (s.arm for s in measured))
     cost = replace(cost_chart(measured, cost_per_trial(db, filters)), scope=scope)
-    if risking := [s for s in measured if s.rates["wrong_ship"].n]:
-        safety = safety_chart(risking, mistake_name(risking))
-        return [Row([replace(safety, scope=of_arms(filters, (s.arm for s in risking))), cost])]
+    if risking := [s.arm for s in measured if s.rates["wrong_ship"].n]:
+        return [
+            Row(
+                [
+                    replace(safety_chart(measured, mistake_name(measured)), scope=of_arms(filters, risking)),
+                    cost,
+                ]
+            )
+        ]
     return [cost]
 
 

@@ -20,14 +20,15 @@ _PER = 100
 
 
 def safety_chart(scores: Sequence[ArmScores], mistake: str) -> Chart:
-    """For arms with a risky verdict. `mistake` follows the word "wrong": that verdict, in the plural."""
+    """`mistake` follows the word "wrong": the risky verdict, in the plural."""
     figure, records = _plane(scores, plain(f"Wrong {mistake}, share of observable trials")), []
     for s, mark in zip(scores, _marks(scores), strict=True):
         wrong = s.rates["wrong_ship"]
-        hover = f"{mark.pop('hovertext')}<br>Wrong {plain(mistake)}: {wrong}"
-        figure.add_scatter(x=[wrong.value], error_x=_bar(wrong), hovertext=hover, **mark)
-        risk = {"wrong_risky": wrong.value, "wrong_risky_low": wrong.low, "wrong_risky_high": wrong.high}
-        records.append(_record(s) | risk)
+        if wrong.n:
+            hover = f"{mark.pop('hovertext')}<br>Wrong {plain(mistake)}: {wrong}"
+            figure.add_scatter(x=[wrong.value], error_x=_bar(wrong), hovertext=hover, **mark)
+            risk = {"wrong_risky": wrong.value, "wrong_risky_low": wrong.low, "wrong_risky_high": wrong.high}
+            records.append(_record(s) | risk)
     figure.update_xaxes(tickformat=".0%")
     note = f"Best is top left. {_intervals(scores)}"
     return Chart(
