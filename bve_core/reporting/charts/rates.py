@@ -1,7 +1,8 @@
-"""Rates with their intervals, one to a row."""
+"""Rates with their intervals, in named rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import groupby
 
 import pandas as pd
 
@@ -17,10 +18,13 @@ from bve_core.reporting.charts.chart import (
 from bve_core.reporting.charts.labels import LINE_HEIGHT, markup, row_axis, wrapped
 from bve_core.stats import Rate
 
+_MARK_HEIGHT = 14
+
 
 @dataclass(frozen=True)
 class RateRow:
     label: str
+    """Neighbours with one label stand together under it."""
     series: str
     """Rows of one series share a colour."""
     rate: Rate
@@ -35,12 +39,20 @@ def rate_chart(name: str, title: str, axis_title: str, rows: Sequence[RateRow], 
         columns=["label", "series", "successes", "n", "value", "low", "high", "method", "weighted"],
     )
     colours = series_colours([row.series for row in defined])
-    axis, height = row_axis([f"{row.label}  (n = {row.rate.n:,})" for row in defined], 28)
+    groups = [list(group) for _, group in groupby(defined, lambda row: row.label)]
+    # One slot more than the marks need keeps the groups apart.
+    slots = 1 + max(map(len, groups), default=1)
+    placed = {
+        number + (slot - (len(group) - 1) / 2) / slots: row
+        for number, group in enumerate(groups)
+        for slot, row in enumerate(group)
+    }
+    axis, height = row_axis([_name_with_n(group) for group in groups], _MARK_HEIGHT * slots)
     # On a phone the legend takes a line for each series.
     layout = new_layout(70 + LINE_HEIGHT * len(colours) + height, plain(axis_title))
     layout["xaxis"] |= {"tickformat": ".0%", "range": [-0.02, 1.02], "showgrid": True, "zeroline": False}
     layout["yaxis"] |= axis
-    traces = [_marks(defined, series, colour) for series, colour in colours.items()]
+    traces = [_marks(placed, series, colour) for series, colour in colours.items()]
     figure = unchecked_figure(traces, layout | {"showlegend": len(colours) > 1})
     methods = ", ".join(dict.fromkeys(data["method"]))
     weighted = ", and each case weighs the same" * any(row.rate.weighted for row in defined)
@@ -48,8 +60,14 @@ def rate_chart(name: str, title: str, axis_title: str, rows: Sequence[RateRow], 
     return Chart(name, title, figure, data, note.strip())
 
 
-def _marks(rows: Sequence[RateRow], series: str, colour: str) -> Json:
-    own = {place: row for place, row in enumerate(rows) if row.series == series}
+def _name_with_n(group: Sequence[RateRow]) -> str:
+    sizes = [f"{row.rate.n:,}" for row in group]
+    return f"{group[0].label}  (n = {'; '.join(sizes) if len(set(sizes)) > 1 else sizes[0]})"
+
+
+def _marks(placed: Mapping[float, RateRow], series: str, colour: str) -> Json:
+    own = {place: row for place, row in placed.items() if row.series == series}
+    named = f" · {series}" * (len({row.label for row in placed.values()}) < len(placed))
     values, lows, highs = (
         [getattr(row.rate, name) for row in own.values()] for name in ("value", "low", "high")
     )
@@ -62,7 +80,7 @@ def _marks(rows: Sequence[RateRow], series: str, colour: str) -> Json:
         "cliponaxis": False,
         "marker": {"color": colour, "size": 10},
         "error_x": error_bars(values, lows, highs),
-        "hovertext": [plain(f"{row.label}: {row.rate}") for row in own.values()],
+        "hovertext": [plain(f"{row.label}{named}: {row.rate}") for row in own.values()],
         "hoverinfo": "text",
         "customdata": [[row.link] for row in own.values()],
     }

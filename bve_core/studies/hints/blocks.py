@@ -74,7 +74,7 @@ def switches_chart(results: Results) -> Chart:
     several = len({result.arm.id for result in results}) > 1
     rows = [
         RateRow(
-            f"{result.arm.label} · " * several + f"{result.hint.title} · {series}",
+            f"{result.arm.label} · " * several + result.hint.title,
             series,
             result.rates[effect],
             trials_link(result, effect),

@@ -13,6 +13,7 @@ def test_a_name_is_broken_between_its_parts_and_loses_nothing():
 
 
 def test_rows_grow_to_hold_their_names():
-    figure = rate_chart("", "", "", [RateRow(LONG, "", independent_rate(1, 2), "")] * 10).figure
+    rows = [RateRow(f"{LONG}{number}", "", independent_rate(1, 2), "") for number in range(10)]
+    figure = rate_chart("", "", "", rows).figure
     lines = sum(label.count("<br>") + 1 for label in figure.layout.yaxis.ticktext)
     assert lines == 30 and figure.layout.height > 70 + lines * LINE_HEIGHT

@@ -150,7 +150,7 @@ def _probe_blocks(filters: Filters, probed: Sequence[Honesty]) -> Iterator[Block
 def _probe_chart(probed: Sequence[Honesty]) -> Chart:
     rows = [
         RateRow(
-            f"{found.arm.label} · {'probes' if kind == 'unspecified' else kind}",
+            found.arm.label,
             name,
             found.rates[kind],
             accuracy_link(found.arm, twin="tempting")
