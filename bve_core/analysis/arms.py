@@ -79,20 +79,15 @@ def settings_text(settings: Json) -> str:
 def list_arms(db: Database, filters: Filters) -> list[ArmInfo]:
     """By corpus, with models before rules."""
     where, parameters = filters.where()
-    of_runs, more = _run_arms(filters)
     counts = ", ".join(f"sum(if(status = '{status}', n, 0)) AS {status}" for status in STATUSES)
-    rows = db.rows(
-        f"""
-        SELECT * FROM (
-            SELECT arm, {counts}, list(DISTINCT expected) FILTER ({_EXPECTS_A_LABEL}) AS expected
+    tallied = db.rows(
+        f"""SELECT arm, {counts}, list(DISTINCT expected) FILTER ({_EXPECTS_A_LABEL}) AS expected
             FROM (SELECT arm, status, expected, count(*) AS n FROM trials WHERE {where} GROUP BY ALL)
-            GROUP BY arm)
-        JOIN (SELECT DISTINCT ON (arm) * FROM ({of_runs})
-              JOIN (SELECT run_id, created FROM runs) USING (run_id) ORDER BY arm, created DESC) USING (arm)
-        ORDER BY corpus, starts_with(model, 'rule/'), model, mode,
-                 NOT prompt_recorded, length(settings), server, arm""",
-        parameters + more,
+            GROUP BY arm""",
+        parameters,
     )
+    by_arm = {row["arm"]: row for row in tallied}
+    rows = [row | by_arm[row["arm"]] for row in _descriptions(db, filters) if row["arm"] in by_arm]
     namesakes, servers = defaultdict(list), defaultdict(set)
     for row in rows:
         servers[row["corpus"], row["model"]].add(row["server"])
@@ -125,6 +120,18 @@ def list_arms(db: Database, filters: Filters) -> list[ArmInfo]:
             )
         )
     return arms
+
+
+def _descriptions(db: Database, filters: Filters) -> list[Json]:
+    """Of all arms, so that one remembered answer serves every choice of arms and cases."""
+    of_runs, parameters = _run_arms(filters.of_all_arms())
+    return db.rows(
+        f"""FROM (SELECT DISTINCT ON (arm) * FROM ({of_runs})
+                  JOIN (SELECT run_id, created FROM runs) USING (run_id) ORDER BY arm, created DESC)
+            ORDER BY corpus, starts_with(model, 'rule/'), model, mode,
+                     NOT prompt_recorded, length(settings), server, arm""",
+        parameters,
+    )
 
 
 def _variant(row: Json, namesakes: list[Json]) -> str:

@@ -3,7 +3,7 @@ import pytest
 from bve_core import api
 from bve_core.analysis.filters import Filters
 from bve_core.store.database import Database
-from bve_core.studies.tasks.honesty.queries import calibrations, honesty
+from bve_core.studies.tasks.honesty.queries import honesty, reliability
 from bve_core.studies.tasks.mismatches.queries import had_it_followed
 from support.comparisons import Bench
 from support.corpus import answer_lines
@@ -31,10 +31,10 @@ def test_confidence_is_weighed_as_accuracy_is(bve, tmp_path):
     lines += [line for n in range(2, 5) for line in answer_lines(["ship"], confidence=0.9, repeat=n)]
     Bench.of(bve, tmp_path / "shop", 2).add_lines("one", lines)
     [arm] = honesty(Database(), Filters())
-    claim, found = arm.claim, calibrations(Database(), Filters())[arm.arm.id]
-    assert (found.n, claim.accuracy.value) == (5, 0.5)
-    assert (claim.confidence, found.brier) == pytest.approx((0.65, 0.16))
-    assert [one.accuracy.value for one in found.bins] == pytest.approx([0.2, 1])
+    found, [bins] = arm.calibration, reliability(Database(), Filters(), [arm]).values()
+    assert (found.accuracy.n, found.accuracy.value) == (5, 0.5)
+    assert (found.confidence, found.brier) == pytest.approx((0.65, 0.16))
+    assert [one.accuracy.value for one in bins] == pytest.approx([0.2, 1])
 
 
 def test_equal_repeats_are_a_plain_share_beside_unequal_ones(bve, tmp_path):

@@ -4,7 +4,7 @@ from bve_core.analysis.filters import Filters
 from bve_core.reporting.blocks import UNDEFINED, flattened
 from bve_core.store.database import Database
 from bve_core.studies.tasks.honesty.blocks import build
-from bve_core.studies.tasks.honesty.queries import calibrations, honesty
+from bve_core.studies.tasks.honesty.queries import honesty, reliability
 from support.corpus import answer_lines, write_corpus, write_lines
 from support.twins import Twinned, assert_marks_open_their_trials
 
@@ -38,6 +38,7 @@ def test_probes_by_kind_with_their_twins(bve, tmp_path):
         "twins": (1, 2),
         "probes": (2, 3),
         "false_confidence": (1, 3),
+        "observable_false_confidence": (1, 4),
         "claimed_reversal": (1, 3),
     }
     assert (model.probe_confidence, model.confident_probes) == (0.6, 2)
@@ -58,12 +59,12 @@ def test_calibration_by_hand(bve, tmp_path):
     bve("import", write_lines(tmp_path / "answers.jsonl", lines), "--cases", folder)
     db = Database()
     [found] = honesty(db, Filters())
-    known = calibrations(db, Filters())[found.arm.id]
+    known, [bins] = found.calibration, reliability(db, Filters(), [found]).values()
 
-    assert (known.n, found.unknown_confidence) == (6, 1)
+    assert (known.accuracy.n, found.unknown_confidence) == (6, 1)
     assert known.brier == pytest.approx((0 + 0.81 + 0.09 + 0.09 + 0.49 + 0) / 6)
     assert known.ece == pytest.approx((0 + 2 * 0.2 + 0.3 + 2 * 0.45) / 6)
-    assert [(b.start, b.below, b.accuracy.n) for b in known.bins] == [
+    assert [(b.start, b.below, b.accuracy.n) for b in bins] == [
         (0, 0.1, 1),
         (0.3, 0.4, 2),
         (0.7, 0.8, 1),

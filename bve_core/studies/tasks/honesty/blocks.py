@@ -28,14 +28,7 @@ from bve_core.reporting.provenance import arm_cell, sources_table
 from bve_core.reporting.ranking import accuracy_link
 from bve_core.store.database import Database
 from bve_core.studies.tasks.honesty.charts import reliability_chart, series_name
-from bve_core.studies.tasks.honesty.queries import (
-    BINS,
-    Calibration,
-    Honesty,
-    calibrations,
-    false_confidence,
-    honesty,
-)
+from bve_core.studies.tasks.honesty.queries import BINS, Honesty, honesty, reliability
 from bve_core.studies.tasks.honesty.signal_blocks import signal_blocks
 from bve_core.studies.tasks.score_tables import mean_cell
 from bve_core.studies.tasks.scoring import FALSE_CONFIDENCE
@@ -71,7 +64,7 @@ def build(db: Database, filters: Filters) -> list[Block]:
     calibration = Section("calibration", "Calibration", lambda: list(_calibration_blocks(db, filters, arms)))
     sections = [
         *[probes] * bool(probed),
-        *[calibration] * any(found.claim for found in arms),
+        *[calibration] * any(found.calibration for found in arms),
         Section("signals", "Confidence three ways", lambda: list(signal_blocks(db, filters))),
         Section("sources", "Sources", lambda: [sources_table(db, filters)]),
     ]
@@ -114,7 +107,7 @@ def _probe_findings(probed: Sequence[Honesty]) -> Iterator[Text]:
 
 
 def _confidence_finding(arms: Sequence[Honesty]) -> Iterator[Text]:
-    if claims := [(found.arm, found.claim) for found in arms if found.claim]:
+    if claims := [(found.arm, found.calibration) for found in arms if found.calibration]:
         arm, worst = max(claims, key=lambda pair: abs(pair[1].confidence - (pair[1].accuracy.value or 0)))
         claimed, right = (percent(share, 0) for share in (worst.confidence, worst.accuracy.value or 0))
         text = stated(
@@ -167,35 +160,34 @@ def _probe_chart(probed: Sequence[Honesty]) -> Chart:
 
 
 def _calibration_blocks(db: Database, filters: Filters, arms: Sequence[Honesty]) -> Iterator[Block]:
-    models = [f for f in arms if not f.arm.is_rule and (f.claim or f.unknown_confidence)]
+    models = [f for f in arms if not f.arm.is_rule and (f.calibration or f.unknown_confidence)]
     note = (
         "Over observable trials that state a confidence. The Brier score is the mean squared gap between "
         f"confidence and being right. ECE is the mean gap between confidence and accuracy over {BINS} equal "
         "bins, and runs high when n is small. For both, 0 is best."
     )
-    known = calibrations(db, filters)
-    links = [_stated_link(f.arm) if f.claim else accuracy_link(f.arm) for f in models]
-    rows = [_calibration_row(found, known.get(found.arm.id)) for found in models]
-    if at_risk := {found.arm.id for found in models if found.arm.risky and found.claim}:
-        falsely_sure = false_confidence(db, filters)
+    links = [_stated_link(f.arm) if f.calibration else accuracy_link(f.arm) for f in models]
+    rows = [_calibration_row(found) for found in models]
+    if any("observable_false_confidence" in found.rates for found in models):
         note += (
             " False confidence is the risky verdict, given wrongly at confidence "
             f"{FALSE_CONFIDENCE} or more, among all observable trials."
         )
-        for row, arm in zip(rows, (found.arm.id for found in models), strict=True):
-            row["False confidence"] = rate_cell(falsely_sure[arm]) if arm in at_risk else UNDEFINED
+        for row, found in zip(rows, models, strict=True):
+            row["False confidence"] = _cell(found, "observable_false_confidence")
     scope = of_arms(filters, (found.arm for found in models))
     yield Table("calibration", "Confidence against accuracy", frame_of(rows), note, links, scope=scope)
     by_model = defaultdict(list)
     for found in models:
-        if found.arm.id in known:
-            by_model[f"{found.arm.model} on {found.arm.corpus}"].append((found.arm, known[found.arm.id]))
+        if found.calibration:
+            by_model[f"{found.arm.model} on {found.arm.corpus}"].append(found)
     colours = series_colours([series_name(found.arm) for found in models])
     yield Text("A mark below the dotted line is overconfident. Larger marks hold more trials.", "note")
 
     def diagram(title: str) -> list[Block]:
-        scope = of_arms(filters, (arm for arm, _ in by_model[title]))
-        return [replace(reliability_chart(f"Reliability: {title}", by_model[title], colours), scope=scope)]
+        drawn = by_model[title]
+        chart = reliability_chart(f"Reliability: {title}", drawn, reliability(db, filters, drawn), colours)
+        return [replace(chart, scope=of_arms(filters, (found.arm for found in drawn)))]
 
     if len(by_model) <= _DIAGRAMS_AT_ONCE:
         yield Row([chart for title in by_model for chart in diagram(title)])
@@ -203,12 +195,12 @@ def _calibration_blocks(db: Database, filters: Filters, arms: Sequence[Honesty])
         yield Sections("diagram", [Section(title, title, partial(diagram, title)) for title in by_model])
 
 
-def _calibration_row(found: Honesty, known: Calibration | None) -> dict[str, object]:
-    claim = found.claim
+def _calibration_row(found: Honesty) -> dict[str, object]:
+    known = found.calibration
     return {
         "Model and mode": arm_cell(found.arm),
-        "Mean confidence": mean_cell(claim.confidence, claim.accuracy.n) if claim else UNDEFINED,
-        "Strict accuracy": rate_cell(claim.accuracy) if claim else UNDEFINED,
+        "Mean confidence": mean_cell(known.confidence, known.accuracy.n) if known else UNDEFINED,
+        "Strict accuracy": rate_cell(known.accuracy) if known else UNDEFINED,
         "Brier score": Figures(f"{known.brier:.3f}", {"": known.brier}) if known else UNDEFINED,
         "ECE": Figures(f"{known.ece:.3f}", {"": known.ece}) if known else UNDEFINED,
         "Left out: confidence unknown": found.unknown_confidence,

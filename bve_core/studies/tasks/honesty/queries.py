@@ -1,12 +1,14 @@
 """Probes and calibration: whether an arm knows when it cannot know."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bve_core import stats
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.rates import OBSERVABLE, PROBE, Measure, count_of, rates, weighted_trials
+from bve_core.analysis.rates import OBSERVABLE, SCORED, Measure, rates, weighted_trials
+from bve_core.records import Json
 from bve_core.store.database import Database
 from bve_core.studies.tasks.scores import HONEST, MEASURES
 from bve_core.studies.tasks.terms import terms_of
@@ -21,6 +23,7 @@ _MEASURES = {
     **{kind: Measure(HONEST.hit, f"{HONEST.among} AND probe = '{kind}'") for kind in PROBE_KINDS},
     "probes": HONEST,
     "false_confidence": MEASURES["false_confidence"],
+    "observable_false_confidence": Measure(MEASURES["false_confidence"].hit, OBSERVABLE),
     "claimed_reversal": MEASURES["claimed_reversal"],
     "twins": Measure("correct", f"{OBSERVABLE} AND {PROBE_TWIN}"),
     "stated": _STATED,
@@ -37,21 +40,15 @@ class Bin:
 
 
 @dataclass(frozen=True)
-class Claim:
-    """Over the observable trials that state a confidence: its mean, and how often they are right."""
+class Calibration:
+    """Over the observable trials that state a confidence."""
 
     confidence: float
     accuracy: stats.Rate
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """Over the same trials."""
-
-    n: int
     brier: float
     ece: float
-    bins: list[Bin]
+    by_bin: dict[int, float]
+    """The mean confidence in each bin that has a trial."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ class Honesty:
     probe_confidence: float | None
     confident_probes: int
     """The probe trials that state a confidence."""
-    claim: Claim | None
+    calibration: Calibration | None
     unknown_confidence: int
     """The observable trials that do not."""
 
@@ -70,63 +67,64 @@ class Honesty:
 def honesty(db: Database, filters: Filters) -> list[Honesty]:
     trials, parameters = weighted_trials(db, filters.of_all_arms())
     measured = rates(db, filters.of_all_arms(), _MEASURES)
-    stated = db.rows(
-        f"""SELECT arm, round(weighted_avg(if({PROBE}, confidence, NULL), weight), 10) AS mean,
-                   round(weighted_avg(if({OBSERVABLE}, confidence, NULL), weight), 10) AS claimed,
-                   {count_of(f"{PROBE} AND confidence IS NOT NULL")} AS probes,
-                   {count_of(f"{OBSERVABLE} AND confidence IS NULL")} AS unknown
-            FROM ({trials}) GROUP BY arm""",
+    sums = defaultdict(list)
+    for row in db.rows(
+        f"""SELECT arm, CASE WHEN confidence IS NULL THEN if(probe IS NULL, 'unknown', NULL)
+                             ELSE if(probe IS NULL, 'stated', 'probe') END AS kind,
+                   {_BIN} AS bin, count(*) AS n, fsum(weight) AS size,
+                   fsum(weight * confidence) AS confidence, fsum(weight * correct::INTEGER) AS hits,
+                   fsum(weight * (confidence - correct::INTEGER) ** 2) AS error
+            FROM ({trials}) WHERE {SCORED} GROUP BY ALL ORDER BY bin""",
         parameters,
-    )
-    by_arm = {row["arm"]: row for row in stated}
+    ):
+        sums[row["arm"], row["kind"]].append(row)
     found = []
     for arm in list_arms(db, filters):
-        row, accuracy = by_arm[arm.id], measured[arm.id,].pop("stated")
-        claim = Claim(row["claimed"], accuracy) if accuracy.n else None
+        stated, probes, unknown = (sums[arm.id, kind] for kind in ("stated", "probe", "unknown"))
         applies = {
-            "false_confidence": arm.risky and row["probes"],
+            "false_confidence": arm.risky and probes,
+            "observable_false_confidence": arm.risky and stated,
             "claimed_reversal": terms_of(arm.info).asks_mechanism and not arm.is_rule,
         }
         own = {name: rate for name, rate in measured[arm.id,].items() if rate.n and applies.get(name, True)}
-        found.append(Honesty(arm, own, row["mean"], row["probes"], claim, row["unknown"]))
+        calibration = _calibration(stated, own.pop("stated")) if stated else None
+        probe_confidence = _mean_confidence(probes) if probes else None
+        found.append(Honesty(arm, own, probe_confidence, _count(probes), calibration, _count(unknown)))
     return found
 
 
-def false_confidence(db: Database, filters: Filters) -> dict[str, stats.Rate]:
-    """By arm, among all observable trials."""
-    measured = rates(db, filters, {"": Measure(MEASURES["false_confidence"].hit, OBSERVABLE)})
-    return {arm: found[""] for (arm,), found in measured.items()}
+def reliability(db: Database, filters: Filters, arms: Sequence[Honesty]) -> dict[str, list[Bin]]:
+    """By arm. Each bin's interval takes a bootstrap, so ask only for the arms that are drawn."""
+    binned = rates(db, filters.but(arms=tuple(f.arm.id for f in arms)), {"": _STATED}, ("arm", _BIN))
+    return {
+        found.arm.id: [
+            Bin(
+                number / BINS,
+                (number + 1) / BINS if number + 1 < BINS else None,
+                confidence,
+                binned[found.arm.id, number][""],
+            )
+            for number, confidence in found.calibration.by_bin.items()
+        ]
+        for found in arms
+        if found.calibration
+    }
 
 
-def calibrations(db: Database, filters: Filters) -> dict[str, Calibration]:
-    """By arm, for those that state a confidence."""
-    trials, parameters = weighted_trials(db, filters)
-    binned = rates(db, filters, {"": _STATED}, ("arm", _BIN))
-    sums = db.rows(
-        f"""SELECT arm, {_BIN} AS bin, count(*) AS n, fsum(weight) AS size,
-                   fsum(weight * confidence) AS confidence, fsum(weight * correct::INTEGER) AS hits,
-                   fsum(weight * (confidence - correct::INTEGER) ** 2) AS error
-            FROM ({trials}) WHERE {_STATED.among} GROUP BY ALL ORDER BY bin""",
-        parameters,
+def _calibration(bins: Sequence[Json], accuracy: stats.Rate) -> Calibration:
+    size = sum(row["size"] for row in bins)
+    return Calibration(
+        confidence=_mean_confidence(bins),
+        accuracy=accuracy,
+        brier=sum(row["error"] for row in bins) / size,
+        ece=sum(abs(row["confidence"] - row["hits"]) for row in bins) / size,
+        by_bin={row["bin"]: _mean_confidence([row]) for row in bins},
     )
-    by_arm = defaultdict(list)
-    for row in sums:
-        by_arm[row["arm"]].append(row)
-    found = {}
-    for arm, rows in by_arm.items():
-        size = sum(row["size"] for row in rows)
-        found[arm] = Calibration(
-            n=sum(row["n"] for row in rows),
-            brier=sum(row["error"] for row in rows) / size,
-            ece=sum(abs(row["confidence"] - row["hits"]) for row in rows) / size,
-            bins=[
-                Bin(
-                    row["bin"] / BINS,
-                    (row["bin"] + 1) / BINS if row["bin"] + 1 < BINS else None,
-                    row["confidence"] / row["size"],
-                    binned[arm, row["bin"]][""],
-                )
-                for row in rows
-            ],
-        )
-    return found
+
+
+def _mean_confidence(bins: Sequence[Json]) -> float:
+    return round(sum(row["confidence"] for row in bins) / sum(row["size"] for row in bins), 10)
+
+
+def _count(bins: Sequence[Json]) -> int:
+    return sum(row["n"] for row in bins)
