@@ -16,26 +16,13 @@ import duckdb
 from filelock import Timeout
 
 from bve_core.records import content_hash
+from bve_core.store.engine import attach_to_write, attached_to_read, detach, start_writer
 from bve_core.store.memory import SCHEMA, Marks
 from bve_core.store.reader import reader_path
 from bve_core.store.results import Results, stamp_of
 
 FILE_NAME = "bve.duckdb"
 _SCHEMA_HASH = content_hash(SCHEMA)
-_Config = dict[str, str | bool | int | float | list[str]]
-_CONFIG: _Config = {
-    "autoinstall_known_extensions": False,
-    "storage_compatibility_version": "v1.4.0",
-    "memory_limit": "600MB",
-}
-_WRITER: _Config = _CONFIG | {
-    "write_buffer_row_group_count": 1,
-    # Else the allocator keeps what each batch has freed, up to hundreds of megabytes.
-    "allocator_flush_threshold": "16MB",
-    "allocator_bulk_deallocation_flush_threshold": "16MB",
-}
-# A change rewrites a whole group of rows, and a fold holds the last group in memory.
-_ROWS_IN_A_GROUP = 16_384
 # A file in use fails to lock on Unix and to open on Windows. What follows is in the system's language.
 IN_USE = re.compile("Could not set lock|Cannot open file|same database file|file handle conflict")
 
@@ -54,15 +41,12 @@ def reading(results: Results, path: Path, signature: str | None, *, rebuild: boo
     """Folds first unless the file has this signature or today's. None accepts whatever it has."""
     with ExitStack() as held:
         with results.lock("database", path.parent):
-            db = None if rebuild else _if_up_to_date(results, path, signature)
-            if db is None:
+            db = None if rebuild or not path.exists() else _sit_down(held, results, path)
+            if db is None or not _is_up_to_date(db, results, signature):
+                held.close()
                 with _writing(results, path, rebuild=rebuild):
                     pass
-                db = _connect(path)
-            try:
-                held.callback(_take_seat(results, path.parent).close)
-            finally:
-                held.enter_context(db)
+                db = _sit_down(held, results, path)
         yield Opened(db, dict(db.execute("SELECT subject, mark FROM marks").fetchall()))
 
 
@@ -81,25 +65,18 @@ def stand_in_for(results: Results, path: Path) -> Path:
     return copy
 
 
-def _take_seat(results: Results, folder: Path) -> ExitStack:
-    seat = ExitStack()
+def _sit_down(held: ExitStack, results: Results, path: Path) -> duckdb.DuckDBPyConnection:
+    """The seat is given up after the file."""
     for number in count():
         with suppress(Timeout):
-            seat.enter_context(results.lock(f"seat-{number}", folder).acquire(blocking=False))
+            held.enter_context(results.lock(f"seat-{number}", path.parent).acquire(blocking=False))
             break
-    return seat
+    return held.enter_context(attached_to_read(path))
 
 
-def _if_up_to_date(results: Results, path: Path, signature: str | None) -> duckdb.DuckDBPyConnection | None:
-    if not path.exists():
-        return None
-    with ExitStack() as trial:
-        db = trial.enter_context(_connect(path))
-        folded = _folded(db)
-        if not (folded and (signature in (None, folded) or folded == signature_of(results))):
-            return None
-        trial.pop_all()
-        return db
+def _is_up_to_date(db: duckdb.DuckDBPyConnection, results: Results, signature: str | None) -> bool:
+    folded = _folded(db)
+    return bool(folded) and (signature in (None, folded) or folded == signature_of(results))
 
 
 @contextmanager
@@ -110,33 +87,20 @@ def _writing(results: Results, path: Path, *, rebuild: bool) -> Iterator[duckdb.
     for seat in (path.parent / ".locks").glob("seat-*.lock"):
         with results.lock(seat.stem, path.parent):
             pass
-    with duckdb.connect(config=_WRITER | {"temp_directory": f"{path}.tmp"}) as db:
+    with start_writer(path) as db:
         if not rebuild and path.exists():
-            _attach(db, path)
+            attach_to_write(db, path)
             if rebuild := _folded(db) is None:
-                db.execute("USE memory; DETACH bve")
+                detach(db)
         if rebuild or not path.exists():
             path.unlink(missing_ok=True)
             path.with_suffix(".duckdb.wal").unlink(missing_ok=True)
-            _attach(db, path)
+            attach_to_write(db, path)
             db.execute(f"BEGIN; {SCHEMA}; INSERT INTO folded VALUES ('{_SCHEMA_HASH}', '', ''); COMMIT")
         # Taken before the journals are read, so that what is written meanwhile is folded next time.
         if (signature := signature_of(results)) != _folded(db):
             fold(db, results, signature)
         yield db
-
-
-def _attach(db: duckdb.DuckDBPyConnection, path: Path) -> None:
-    """Only so can the size of a group be chosen."""
-    quoted = str(path).replace("'", "''")
-    options = (
-        f"ROW_GROUP_SIZE {_ROWS_IN_A_GROUP}, STORAGE_VERSION '{_CONFIG['storage_compatibility_version']}'"
-    )
-    db.execute(f"ATTACH '{quoted}' AS bve ({options}); USE bve")
-
-
-def _connect(path: Path) -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(path, read_only=True, config=_CONFIG)
 
 
 def _folded(db: duckdb.DuckDBPyConnection) -> str | None:

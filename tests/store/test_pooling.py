@@ -116,7 +116,7 @@ def test_a_database_in_use_on_windows_is_not_deleted(journal, results, monkeypat
     def refuse(*arguments, **options):
         raise duckdb.IOException('IO Error: Cannot open file "bve.duckdb": Der Prozess kann nicht zugreifen')
 
-    monkeypatch.setattr(duckdb, "connect", refuse)
+    monkeypatch.setattr("bve_core.store.engine._attach", refuse)
     with pytest.raises(InputError, match="Close any program"):
         Database().read(lambda db: None)
     assert (results / "bve.duckdb").exists()
