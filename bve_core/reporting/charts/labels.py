@@ -1,5 +1,6 @@
 """Names in charts, broken into lines and given room, so that none runs into another."""
 
+import html
 import re
 import textwrap
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ import plotly.graph_objects as go
 from bve_core.records import Json
 from bve_core.reporting.charts.chart import plain
 
-LINE_HEIGHT = 16
+LINE_HEIGHT, _CHARACTER_WIDTH = 16, 6.3
 _ROW_CHARACTERS, _MOST_LINES = 36, 4
 
 
@@ -47,6 +48,12 @@ def row_axis(labels: Sequence[str], least_height: int) -> tuple[Json, int]:
         "showgrid": False,
     }
     return axis, height_of(labels, least_height) * len(labels)
+
+
+def width_of(axis: Json) -> int:
+    """What the names of its rows usually need on screen."""
+    lines = [html.unescape(line) for name in axis["ticktext"] for line in name.split("<br>")]
+    return round(22 + _CHARACTER_WIDTH * max(map(len, lines), default=0))
 
 
 def label_rows(figure: go.Figure, labels: Sequence[str], least_height: int) -> None:

@@ -15,10 +15,12 @@ from bve_core.reporting.charts.chart import (
     series_colours,
     unchecked_figure,
 )
-from bve_core.reporting.charts.labels import LINE_HEIGHT, markup, row_axis, wrapped
+from bve_core.reporting.charts.labels import LINE_HEIGHT, markup, row_axis, width_of, wrapped
+from bve_core.reporting.charts.percent import percent
 from bve_core.stats import Rate
 
 _MARK_HEIGHT = 14
+_SMALL = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,11 @@ def rate_chart(name: str, title: str, axis_title: str, rows: Sequence[RateRow], 
     }
     axis, height = row_axis([_name_with_n(group) for group in groups], _MARK_HEIGHT * slots)
     # On a phone the legend takes a line for each series.
-    layout = new_layout(70 + LINE_HEIGHT * len(colours) + height, plain(axis_title))
+    layout = new_layout(90 + LINE_HEIGHT * len(colours) + height, plain(axis_title))
     layout["xaxis"] |= {"tickformat": ".0%", "range": [-0.02, 1.02], "showgrid": True, "zeroline": False}
     layout["yaxis"] |= axis
+    # Plotly draws a chart all over again if its texts need more margin than they were given.
+    layout["margin"] |= {"l": width_of(axis), "t": 48 if len(colours) > 1 else 20, "b": 68}
     traces = [_marks(placed, series, colour) for series, colour in colours.items()]
     figure = unchecked_figure(traces, layout | {"showlegend": len(colours) > 1})
     methods = ", ".join(dict.fromkeys(data["method"]))
@@ -67,7 +71,9 @@ def _name_with_n(group: Sequence[RateRow]) -> str:
 
 def _marks(placed: Mapping[float, RateRow], series: str, colour: str) -> Json:
     own = {place: row for place, row in placed.items() if row.series == series}
-    named = f" · {series}" * (len({row.label for row in placed.values()}) < len(placed))
+    is_grouped = len({row.label for row in placed.values()}) < len(placed)
+    digits = int(all((row.rate.value or 0) < _SMALL for row in placed.values()))
+    named = f" · {series}" * is_grouped
     values, lows, highs = (
         [getattr(row.rate, name) for row in own.values()] for name in ("value", "low", "high")
     )
@@ -76,7 +82,10 @@ def _marks(placed: Mapping[float, RateRow], series: str, colour: str) -> Json:
         "x": values,
         "y": list(own),
         "name": markup(wrapped(series)),
-        "mode": "markers",
+        # The axis of a tall chart is off the screen. Marks in a group have no room for their values.
+        "mode": "markers" if is_grouped else "markers+text",
+        "text": [f"{percent(value, digits)}%" for value in values],
+        "textposition": "top center",
         "cliponaxis": False,
         "marker": {"color": colour, "size": 10},
         "error_x": error_bars(values, lows, highs),

@@ -16,7 +16,7 @@ _PAD = 14
 _TITLE_SIZE, _TEXT_SIZE, _CAPTION_SIZE = 18, 14, 12
 _BOLD = 1.15
 _LINE = 1.3  # Plotly's line height.
-_MARGIN = {"l": _PAD, "r": 2 * _PAD, "t": 0, "b": _PAD}
+_MARGIN = {"l": _PAD, "r": 2 * _PAD, "t": 10, "b": _PAD}
 _ROW_LABEL_WIDTH, _LONGEST_UNBROKEN = 250, 120
 _INK, _FAINT = "#1a1a1a", "#e2e2e2"
 _AXIS = {"gridcolor": _FAINT, "zerolinecolor": "#8c8c8c", "ticklabelstandoff": 4, "title": {"standoff": 10}}
@@ -27,6 +27,7 @@ def standalone(chart: Chart, caption: Sequence[str] = (), rows: slice | None = N
     """Plotly's JSON, drawn alike by Kaleido, the app's browser and the HTML report."""
     figure = json.loads(chart.figure.to_json(), object_hook=_cleaned)
     traces, layout = figure["data"], figure["layout"]
+    layout["margin"] = dict(_MARGIN)
     if rows:
         _keep_rows(layout, rows)
     width, height = _fit_labels(traces, layout)
@@ -42,9 +43,6 @@ def standalone(chart: Chart, caption: Sequence[str] = (), rows: slice | None = N
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
         "font": {"family": "Arial, Helvetica, sans-serif", "size": _TEXT_SIZE, "color": _INK},
-        "margin": {
-            side: max(layout.get("margin", {}).get(side, 0), least) for side, least in _MARGIN.items()
-        },
         "showlegend": True,
         "legend": layout.get("legend", {}) | {"visible": has_legend, "maxheight": 1},
     }
@@ -59,7 +57,7 @@ def wrap(text: str, pixels: float, size: float) -> list[str]:
     lines = []
     for paragraph in printable(text).splitlines():
         line = ""
-        for word in re.findall(r"\(n = [\d,]+\)|\S+\s*", paragraph):
+        for word in re.findall(r"\(n = [\d,; ]+\)|\S+\s*", paragraph):
             for piece in _pieces(word, pixels, size):
                 if line and _width(line + piece.rstrip(), size) > pixels:
                     lines.append(line.rstrip())
@@ -130,7 +128,7 @@ def _fit_labels(traces: list[Json], layout: Json) -> tuple[int, float]:
         labels_width = min(labels_width, _ROW_LABEL_WIDTH + 70)
         # An SVG keeps the margin that it was drawn with, and may be opened where the font is wider.
         untitled = not down.get("title", {}).get("text")
-        layout["margin"] = layout.get("margin", {}) | {"l": round(labels_width) - 50 * untitled}
+        layout["margin"]["l"] = round(labels_width) - 50 * untitled
         height = max(height, 100 + len(rows) * (max(map(len, lines)) * _TEXT_SIZE * _LINE + 8))
     if (columns := across.get("ticktext")) and any(trace.get("type") == "heatmap" for trace in traces):
         width = max(width, round(labels_width + 2 * _PAD + _column_width(traces, columns) * len(columns)))

@@ -20,3 +20,14 @@ def test_rates_of_one_name_share_its_row_in_the_order_of_their_sizes():
     ]
     assert len({place for place, *_ in marks}) == 5
     assert figure.data[1].hovertext[0].startswith("a · y: 50.0%")
+
+
+def test_a_mark_alone_in_its_row_shows_its_value():
+    def shown(*hits):
+        rows = [RateRow(str(k), "", independent_rate(k, 1000), "") for k in hits]
+        [marks] = rate_chart("", "", "", rows).figure.data
+        assert "text" in marks.mode
+        return marks.text
+
+    assert shown(14, 660, 998) == ("1%", "66%", "99.8%")
+    assert shown(9, 14) == ("0.9%", "1.4%")
