@@ -35,13 +35,18 @@ def ask(now: Round, is_case_above: bool) -> None:
     )
     # A key for each case, so that a second click on a stale button cannot answer the next one.
     key = f"verdict-{now.position}"
-    for number, (name, meaning) in enumerate(now.offered.items()):
-        button, beside = st.columns([1, 5], vertical_alignment="center")
-        button.button(
-            text.literal(name), f"{key}-{number}", width="stretch", on_click=answer, args=[now, name]
-        )
-        with beside:
-            text.show(meaning, "note")
+    are_listed_above = is_case_above and now.deck.corpus.answers.kind == "choice"
+    with st.container(horizontal=are_listed_above):
+        for number, (name, meaning) in enumerate(now.offered.items()):
+            if are_listed_above:
+                button = st.container()
+            else:
+                button, beside = st.columns([1, 5], vertical_alignment="center")
+                with beside:
+                    text.show(meaning, "note")
+            button.button(
+                text.literal(name), f"{key}-{number}", width="stretch", on_click=answer, args=[now, name]
+            )
     if not now.offered:
         st.text_input(
             "Your answer", key=key, max_chars=300, on_change=lambda: answer(now, st.session_state[key])
