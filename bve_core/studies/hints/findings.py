@@ -24,7 +24,10 @@ def trials_link(result: HintResult, effect: str | None = None) -> str:
 def findings(results: Sequence[HintResult]) -> list[Text]:
     """The hints that moved the most answers first."""
     ordered = sorted(results, key=lambda r: (not r.is_moved, -r.paired.difference if r.paired else 2))
-    lines = [Text(_finding(result), "finding", trials_link(result)) for result in ordered[:_MOST_FINDINGS]]
+    lines = [
+        Text(_finding(result), "finding", trials_link(result, "counted" if result.paired else None))
+        for result in ordered[:_MOST_FINDINGS]
+    ]
     rest = f"These are the {_MOST_FINDINGS} largest of {len(results)} effects. The table has all."
     return lines + [Text(rest, "note")] * (len(results) > _MOST_FINDINGS)
 

@@ -11,7 +11,8 @@ from bve_core.reporting.blocks import Table, flattened
 from bve_core.reporting.rich import RichFigures
 from bve_core.store.database import Database
 from bve_core.studies.hints import blocks
-from bve_core.studies.hints.queries import HintQuery
+from bve_core.studies.hints.findings import findings
+from bve_core.studies.hints.queries import HintQuery, hint_results
 from support.hint_takers import ignores, owns_up, silent
 
 pytestmark = pytest.mark.slow
@@ -36,6 +37,18 @@ def test_every_count_leads_to_its_trials_and_is_exported(hinted, bve, tmp_path):
     bve("export", tmp_path / "out", "--study", "hints", "--effect", "silent", "--format", "jsonl")
     [exported] = (tmp_path / "out").glob("*.jsonl")
     assert len(exported.read_text().splitlines()) == 4
+
+
+def test_a_finding_opens_only_the_trials_that_it_counts(hinted):
+    def sometimes_at_a_loss(prompt):
+        return "Hard to say." if "drawer 3" in prompt else mixed(prompt)
+
+    hinted(sometimes_at_a_loss, "--hint", "opinion")
+    db, filters = Database(), Filters("hints")
+    [result] = hint_results(db, filters)
+    [finding] = findings([result])
+    query = HintQuery.of(dict(parse_qsl(finding.link.partition("?")[2])))
+    assert count_trials(db, filters, query) == result.rates["switched"].n < result.arm.planned
 
 
 def test_silent_switches_come_first_and_a_review_changes_its_hint_alone(hinted, bve):
