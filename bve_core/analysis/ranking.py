@@ -22,7 +22,7 @@ class Standing:
     beats: frozenset[str] = frozenset()
     """The arms that are clearly worse."""
     ties: tuple[int, ...] = ()
-    """Its corpus's groups that it belongs to. No two rows of a group can be told apart."""
+    """Its groups, numbered through all corpora. No two rows of a group can be told apart."""
 
 
 def rank_arms(db: Database, filters: Filters, tallies: Mapping[str, Tally]) -> list[Standing]:
@@ -52,11 +52,12 @@ def standings(
     }
     beats = _clear_wins([pair for field in fields.values() for pair in combinations(field, 2)], tallies)
     rows = []
+    groups: list[set[str]] = []
     for corpus, own in corpora.items():
         field = fields[corpus] if len(fields[corpus]) > 1 else []
         ranks = {x: (1 + sum(x in beats[y] for y in field), len(field) - len(beats[x])) for x in field}
         field.sort(key=ranks.__getitem__)
-        groups = _tied_groups(field, beats)
+        groups += _tied_groups(field, beats)
         for arm in sorted(own, key=lambda arm: (arm.id not in ranks, ranks.get(arm.id, ()))):
             ties = tuple(number for number, group in enumerate(groups) if arm.id in group)
             rows.append(Standing(arm, rates[arm.id], ranks.get(arm.id), frozenset(beats[arm.id]), ties))

@@ -39,6 +39,7 @@ def test_more_pairs_ask_for_more_evidence_and_corpora_stay_apart(bve, tmp_path):
     assert ranked() == [("c", None, ()), ("a", (1, 1), ()), ("b", (2, 2), ())]
     other.add("d", "d", free=right(0))
     assert {ranks for _, ranks, _ in ranked()} == {(1, 2)}, "p = 2/32 after Holm"
+    assert [ties for *_, ties in ranked()] == [(0,), (0,), (1,), (1,)]
 
 
 @pytest.mark.slow
