@@ -25,7 +25,6 @@ class Measure:
 
 
 ACCURACY = Measure("correct", OBSERVABLE)
-_UNEQUAL = "min(repeats) < max(repeats)"
 
 
 def count_of(condition: str) -> str:
@@ -96,14 +95,10 @@ def _repeats(where: str) -> str:
 
 def _has_unequal_repeats(db: Database, filters: Filters) -> bool:
     """Most results have none under any filter, and one remembered answer says so."""
-    where, parameters = filters.of_all_arms().but(categories=(), difficulties=()).where()
-    # A filter can part the repeats of a case that is filed in two ways.
-    filing = "hash(category, difficulty)"
-    cases = f"""SELECT arm, count(*) AS repeats, min({filing}) < max({filing}) AS refiled
-                FROM trials WHERE {where} AND {SCORED} GROUP BY arm, case_hash"""
-    if not db.rows(
-        f"SELECT arm FROM ({cases}) GROUP BY arm HAVING {_UNEQUAL} OR bool_or(refiled)", parameters
-    ):
-        return False
-    where, parameters = filters.where()
-    return bool(db.rows(f"SELECT arm FROM ({_repeats(where)}) GROUP BY arm HAVING {_UNEQUAL}", parameters))
+
+    def has_them(among: Filters) -> bool:
+        where, parameters = among.where()
+        sql = f"SELECT arm FROM ({_repeats(where)}) GROUP BY arm HAVING min(repeats) < max(repeats)"
+        return bool(db.rows(sql, parameters))
+
+    return has_them(filters.of_all_arms().but(categories=(), difficulties=())) and has_them(filters)

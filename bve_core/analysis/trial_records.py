@@ -60,4 +60,4 @@ def trial_batches(db: Database, filters: Filters, query: TrialQuery) -> Iterator
 
 
 def _fetch(sql: str, parameters: list[Any], connection: "duckdb.DuckDBPyConnection") -> "pa.Table":
-    return connection.execute(sql, parameters).to_arrow_table()
+    return connection.sql(sql, params=parameters).to_arrow_table()
