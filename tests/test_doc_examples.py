@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from bve_core.registry import STUDIES
 from support.corpus import write_corpus
 from support.server import answer
 
@@ -29,7 +30,9 @@ BLOCK = re.compile(r"^```(\w+)(?: title=\"(\S+)\")?\n(.*?)^```", re.MULTILINE | 
         "python",
         "importing",
         "other-tools",
-        "word-problems",
+        "built-in-cases",
+        "hints",
+        "edits",
     ],
 )
 def test_examples_run(page, tmp_path, monkeypatch, bve, server):
@@ -57,7 +60,7 @@ def test_examples_run(page, tmp_path, monkeypatch, bve, server):
                 printed = bve(*arguments).out
                 if target:
                     Path(target).write_text(printed)
-    rows = json.loads(bve("report", "--json").out)
+    rows = json.loads(bve("report", "--json", "--study", page if page in STUDIES else "verdicts").out)
     assert rows
     assert all(row["answered"] for row in rows)
 
