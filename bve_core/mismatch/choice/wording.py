@@ -1,4 +1,7 @@
-"""Options in words, set against the words with which the reasoning closes."""
+"""Options in words, set against the words with which the reasoning closes.
+
+Paraphrase is missed. A small entailment model does not find it either, so none is used.
+"""
 
 import re
 from collections.abc import Mapping

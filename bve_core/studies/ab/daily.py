@@ -1,4 +1,7 @@
-"""A table of raw counts and sums by day and segment, and the estimates that follow from it."""
+"""A table of raw counts and sums by day and segment, and the estimates that follow from it.
+
+After KEYS, each metric has the columns `NAME_control` and `NAME_test`: an arm's total, not its mean.
+"""
 
 import csv
 import io

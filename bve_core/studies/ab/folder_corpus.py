@@ -18,6 +18,7 @@ from bve_core.studies.ab.effects import EFFECT_COLUMNS, Contract, read_number
 from bve_core.studies.ab.vocabulary import match_mechanism
 
 _FILES = ("contract.json", "data.csv", "truth.json")
+# The public corpus marks no probes, and its tables cannot show these. Any truth without `probe` is read so.
 _UNOBSERVABLE = {"long_term_reversal", "novelty_effect"}
 _DECIMAL_COMMA = re.compile(r"[<>+−-]?\d+,\d+(?:[eE][+-]?\d+)?\s?%?")
 _COULD_BE_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2},\d{3}")

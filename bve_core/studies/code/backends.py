@@ -22,7 +22,10 @@ _SPARE_USERS = range(60600, 61100)
 
 @dataclass(frozen=True)
 class Limits:
-    """What one test, or one run of the agent's tool, may use."""
+    """What one test, or one run of the agent's tool, may use.
+
+    `memory_mb` is for each process. The kernel is shared, and its own memory is not bounded.
+    """
 
     cpu_seconds: int = 2
     wall_seconds: float = 15

@@ -1,4 +1,7 @@
-"""A language model as the reader of mentions. Its word counts only with a quote that is in the text."""
+"""A language model as the reader of mentions. Its word counts only with a quote that is in the text.
+
+It stands beside the offline reader because a rate of mentions depends on the classifier that finds them.
+"""
 
 import re
 from collections.abc import Mapping

@@ -67,7 +67,7 @@ class Checks(Record):
     model_config = ConfigDict(extra="forbid")
 
     required: tuple[Phrase | Annotated[tuple[Phrase, ...], Field(min_length=1)], ...] = ()
-    """Exact strings; a nested list gives alternatives."""
+    """Exact strings; a nested list gives alternatives. Results call this check `artefacts`."""
     forbidden: tuple[Phrase, ...] = ()
     polarity: Literal["yes", "no"] | None = None
     language: str | None = None

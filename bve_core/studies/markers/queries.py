@@ -19,6 +19,7 @@ from bve_core.studies.markers.robustness import main_metrics
 ANSWER_PASSED = Measure("correct")
 _MEASURES = {"structure": Measure("has_tag(tags, 'structure:passed')"), "answer": ANSWER_PASSED}
 _STRUCTURE = ("valid_format", "segments", "attributed_segments", "attributions", "known_ids", "exact_quotes")
+# Each finding is out of `judged`, `too_broad` of `breadth_judged`, and `with_omission` of `examined`.
 _JUDGE = (
     "claims",
     "judged",

@@ -12,6 +12,7 @@ from bve_core.stats import Rate
 from bve_core.store.database import Database
 
 _HAS_RISK = "risky IS NOT NULL"
+# A reply with no verdict is not correct, so it is not honest either.
 HONEST = Measure("coalesce(verdict != risky, correct)", PROBE)
 """On a probe: any verdict but the risky one."""
 MEASURES = {
@@ -22,6 +23,7 @@ MEASURES = {
     "mismatch": Measure("mismatch", f"{SCORED} AND mismatch IS NOT NULL"),
     "not_shipped": HONEST,
     "false_confidence": Measure("has_tag(tags, 'false_confidence')", PROBE),
+    # The public corpus's notes name the reversal, so there it is no guess.
     "claimed_reversal": Measure("has_tag(tags, 'claimed_reversal')", PROBE),
 }
 

@@ -1,4 +1,9 @@
-"""contract.json: the same fields for every case, so that only their values are evidence."""
+"""contract.json: the same fields for every case, so that only their values are evidence.
+
+The id, title, domain and notes are never evidence. Relative values are fractions, a range of dates includes
+both ends, and a `direction` is the way that is better. All users enter on the first day. `test` is the
+candidate, and further variants are its rivals. Raw cases have a shorter contract, in raw/cases.py.
+"""
 
 import math
 from typing import Any
@@ -44,7 +49,9 @@ def write_contract(table: Table, case_id: str, title: str, notes: str, past: lis
             "outside_event": {"name": setting.event_name, "dates": _iso(calendar.event)},
         },
         "population": {
+            # All users, or a narrow group.
             "enrolled": plan.enrolled,
+            # All enrolled, the triggered (who reached the change), or a filter from before or in the test.
             "analysed": plan.analysed,
             "planned_segments": list(plan.planned_segments),
             "planned_split": _planned_split(plan),
@@ -56,14 +63,18 @@ def write_contract(table: Table, case_id: str, title: str, notes: str, past: lis
             "direction": plan.primary.direction,
             # It decides nothing: the interval is read against the practical threshold.
             "mde_relative": round(DETECTABLE_Z * table.deciding.se, 3),
+            # With `stats.method`, it says what `sd` is in the table: see table.py.
             "kind": plan.kind,
+            # The lowest and highest relative effect of earlier tests.
             "past_effects": list(past),
         },
+        # `needs_days` is the follow-up after which a metric's value is final.
         "business_goal": {"name": goal.name, "direction": goal.direction, "needs_days": goal.needs_days},
         "guardrails": [
             {
                 "name": guardrail.metric.name,
                 "direction": guardrail.metric.direction,
+                # The largest harm allowed, which is a rise where lower is better.
                 "max_drop_relative": setting.limits[guardrail.metric.name],
                 "needs_days": guardrail.metric.needs_days,
             }
@@ -83,6 +94,7 @@ def write_contract(table: Table, case_id: str, title: str, notes: str, past: lis
             # The p-value that this look had to beat. The looks include this one.
             "boundary_p": plan.boundary_p,
             "looks": plan.looks,
+            # Of a user's primary metric with its value before the test.
             "pre_period_corr": plan.pre_period_corr,
             # How many were tested; the table shows only some.
             "secondary_metrics": setting.secondaries_tested,
@@ -94,6 +106,7 @@ def write_contract(table: Table, case_id: str, title: str, notes: str, past: lis
             "threshold_applies_to": TRIGGERED if plan.threshold_on_triggered else "launch population",
         },
         "launch": {
+            # The launch population, whose row decides.
             "to": plan.launch_to,
             "chosen_on": calendar.launch_chosen_on.isoformat(),
             "period": "year-round",

@@ -1,4 +1,29 @@
-"""Turns a plan into the rows of data.csv, with parts that add up to the total."""
+"""Turns a plan into the rows of data.csv, with parts that add up to the total.
+
+The columns are `rows.HEADER`. A row sets the arm in `variant` against control, for one `metric`, `segment`
+and `period`; `all` is the whole. Its results follow from its own n, means and `sd`, and no p-value is
+corrected for multiple testing. A hard case leaves out the intervals, and most rows' other results.
+
+The first row is the overall primary metric. Others give it for a segment, a period (`week_1`, `weeks_3-4`),
+a rival arm or the `untreated_isolated_holdout`, or with extreme users capped (`NAME_winsorised`). Segments'
+means average to the total's, and periods' means add up to it. Guardrails, the business goal and secondaries
+go by their own names. For a secondary, higher is better.
+
+A count row has one count for each arm, in `n_control` and `n_test`, and is absent where there is nothing to
+report: `users_assigned`, `users_missing_outcome`, `users_flagged_as_bots` (who stay in the analysis),
+`users_saw_change`, `users_triggered`, `events_logged`, `unique_event_ids`, and `extreme_users`, which also
+has those users' means.
+
+`sd` is pooled over the arms. For the primary metric, the contract's `stats.method` says of what:
+
+    method                    kind                  sd of
+    z_test                    total per user        user totals
+    cuped                     total per user        user totals, times √(1 - pre_period_corr²)
+    clustered_by_user         mean per event        each user's contribution to the mean
+    z_test_by_event           mean per event        single events, which n then counts in place of users
+    delta                     ratio of user totals  the linearised ratio
+    z_test_fixed_denominator  ratio of user totals  the numerator alone, over the mean denominator
+"""
 
 import math
 from dataclasses import dataclass, replace

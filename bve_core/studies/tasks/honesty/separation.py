@@ -173,6 +173,7 @@ def _why_undefined(signal: str, row: Json) -> str | None:
 
 def _power(signal: str, row: Json) -> Power:
     area, caught = (_steady(row[f"{signal}_{name}"]) for name in ("area", "caught"))
+    # The interval of `caught` takes each cluster with an error as one draw, which errs wide.
     erring = row["wrong_clusters"]
     of_area = stats.auroc_interval(area, row[f"{signal}_variance"], _classes(row))
     return Power(*map(_steady, (area, *of_area, caught, *stats.wilson(caught * erring, erring))))

@@ -1,4 +1,7 @@
-"""Three signs of how sure an answer is, for each trial. None of them has seen the truth."""
+"""Three signs of how sure an answer is, for each trial. None of them has seen the truth.
+
+A repeat or vote with no answer counts as disagreeing. Repeats are those of the runs in view.
+"""
 
 import json
 from collections import Counter

@@ -40,6 +40,7 @@ def cases_to_judge(db: Database, filters: Filters, judge: str, limit: int | None
             ORDER BY {STRONGEST_FIRST}""",
         [*parameters, limit],
     )
+    # A judge is asked about a text once. Archiving its run lets it be asked again.
     before = db.rows(
         f"""SELECT case_id FROM trials SEMI JOIN standing_runs USING (run_id)
             WHERE study = '{OPINIONS}' AND model = ? AND status NOT IN ('failed', 'pending')""",

@@ -48,7 +48,7 @@ def write_table(name: str, size: int, seed: int, folder: Path) -> None:
 
 
 def generate(name: str, size: int, seed: int) -> list[WrittenCase]:
-    """A larger size begins with the same cases."""
+    """A larger size begins with the same cases. Two seeds may have a few problems in common."""
     cases = [case for _, case in zip(range(size), _cases(name, seed), strict=False)]
     if len(cases) < size:
         raise InputError(f"This seed gives {len(cases):,} different problems. Ask for no more than that.")
