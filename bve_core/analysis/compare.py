@@ -72,7 +72,8 @@ class Comparison:
     statuses_a: Statuses = field(default_factory=Statuses)
     statuses_b: Statuses = field(default_factory=Statuses)
     answered: "Comparison | None" = None
-    """The same without the replies that hold no answer; None where there are none."""
+    """The same without the replies that hold no answer; None where there are none. The cases that remain are
+    often the easier ones, so this is a check on the difference and no estimate of it."""
     clusters: Clusters = field(default_factory=list, compare=False, repr=False)
 
     @property

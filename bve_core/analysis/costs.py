@@ -1,4 +1,8 @@
-"""What each side of a comparison used for a trial, and the extra for each right answer gained."""
+"""What each side of a comparison used for a trial, and the extra for each right answer gained.
+
+Seconds are summed over a trial's replies, as if a vote were asked one reply after another. They depend on the
+server's load, and a batch has none.
+"""
 
 from dataclasses import dataclass
 from typing import ClassVar

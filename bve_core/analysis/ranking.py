@@ -22,7 +22,8 @@ class Standing:
     beats: frozenset[str] = frozenset()
     """The arms that are clearly worse."""
     ties: tuple[int, ...] = ()
-    """Its groups, numbered through all corpora. No two rows of a group can be told apart."""
+    """Its groups, numbered through all corpora. No two rows of a group can be told apart, which is also so
+    where they share no case."""
 
 
 def rank_arms(db: Database, filters: Filters, tallies: Mapping[str, Tally]) -> list[Standing]:

@@ -46,6 +46,7 @@ def compare(
     """Side `b` against side `a`, case by case, or a ranking: the rows of `bve compare --json`.
 
     Two files or DataFrames are sides A and B. They are read as `import_answers` reads them, and not stored.
+    Stored results are selected as in `trials`.
     """
     _check_sides(a, b)
     if rank and (a or b or by or files):
@@ -72,7 +73,10 @@ def figure(
     by: Literal["category"] | None = None,
     **selection: Unpack[Selection],
 ) -> go.Figure:
-    """A Plotly figure with its title, intervals and source. `a`, `b` and `by` are as in `compare`."""
+    """A Plotly figure with its title, intervals and source. `a`, `b` and `by` are as in `compare`.
+
+    `kind` is "accuracy", "compare", or "confusion" for one model in one mode. Select as in `trials`.
+    """
     _check_sides(a, b)
     db, filters = selected(**selection)
     if kind == "compare":

@@ -36,7 +36,10 @@ def import_answers(
     note: str | None = None,
     **options: Names | bool | None,
 ) -> pd.DataFrame:
-    """Imports a file or a DataFrame as `bve import` does, and returns the trials that it added."""
+    """Imports a file or a DataFrame as `bve import` does, and returns the trials that it added.
+
+    `map` names a column by its role, as in `{"reply": "text"}`.
+    """
     results = Results.default()
     with Tables(results) as tables:
         given = ImportOptions(

@@ -19,13 +19,18 @@ from bve_core.store.journal import Journal
 def trials(*, tag: str | None = None, **selection: Unpack[Selection]) -> pd.DataFrame:
     """One row for each planned trial. Select by study, corpus, model, mode, category, difficulty or run.
 
-    `tag` keeps those with one mark, such as `read_otherwise`.
+    Each but `study` takes a name or a list of names, and `examples=True` selects the shipped examples. `tag`
+    keeps those with one mark, such as `read_otherwise`. `correct` is missing where a trial failed or is
+    pending. `reply` is missing where none arrived, or where the answer was imported as fields.
     """
     return trials_frame(*selected(**selection), tag)
 
 
 def report(**selection: Unpack[Selection]) -> pd.DataFrame:
-    """One row for each corpus, model, mode and settings: `bve report --json`, with nested keys dotted."""
+    """One row for each corpus, model, mode and settings: `bve report --json`, with nested keys dotted.
+
+    Select as in `trials`.
+    """
     return pd.DataFrame(map(_dotted, report_objects(*selected(**selection))))
 
 

@@ -46,7 +46,8 @@ def run(
     """Runs each model in each mode, as `bve run` does, and returns the run's trials.
 
     A run that can cost money needs `yes=True`; without it, the error gives the estimate. `corpus` names
-    a DataFrame of cases, as a file's name would, and `task` holds the keys of its TOML file.
+    a DataFrame of cases, as a file's name would, and `task` holds the keys of its TOML file, where a
+    mode's `examples` may be a DataFrame too.
     `base_url`, `key_env` and `concurrency` take one value for all models, or a dict by model.
     `options` are the study's own, named as its flags are.
     """

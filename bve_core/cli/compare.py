@@ -34,7 +34,11 @@ def compare(
     rank: Annotated[bool, typer.Option("--rank", help="Rank every model and mode, with ties.")] = False,
     against: Annotated[
         str | None,
-        typer.Option("--against", help="Compare runs: each model and mode with itself in this run."),
+        typer.Option(
+            "--against",
+            help="Compare runs: each model and mode with itself in this run. Without --run, all other runs "
+            "are pooled.",
+        ),
     ] = None,
     fail_on_regression: Annotated[
         bool,

@@ -42,7 +42,9 @@ def run(
     max_tokens: Annotated[
         int | None, typer.Option(min=1, help="The longest reply, thinking included (default: 32000).")
     ] = None,
-    temperature: Annotated[float | None, typer.Option(min=0, max=2, help="Sent only when given.")] = None,
+    temperature: Annotated[
+        float | None, typer.Option(min=0, max=2, help="Sent only when given, as recent models reject it.")
+    ] = None,
     enforce_schema: Annotated[
         bool, typer.Option("--enforce-schema", help="Have the provider enforce the answer's schema.")
     ] = False,

@@ -77,6 +77,8 @@ def grounds(size: StudySize, concurrency: int) -> Iterator[str]:
 
 
 def plan_json(size: StudySize, concurrency: int) -> Json:
+    """`corpus_detects` is the change, in points, that all `corpus_cases` would detect if asked once."""
+
     def design_json(design: Design) -> Json:
         counts = {"cases": design.cases, "repeats": design.repeats, "trials": design.trials}
         return counts | asdict(design.use) | {"fits_corpus": size.fits(design)}

@@ -64,7 +64,10 @@ class Recorder:
         self.state.add_call(call)
 
     def sending(self, question: Question, most: float) -> None:
-        """Written before the request leaves, so that a budget still counts it if this process is killed."""
+        """Written before the request leaves, so that a budget still counts it if this process is killed.
+
+        A run without a budget writes none, so one that is given later misses the calls lost to a kill.
+        """
         self.note("sending", "", {"trial": question.trial, "step": question.key, "most": most})
 
     def lost(self, question: Question, most: float, *, timed_out: bool = False) -> None:

@@ -18,7 +18,8 @@ _MOST_TERMS = 500
 def cases_needed(paired: PairedDifference, added: float = 0) -> int | None:
     """Cases like these that would detect their own difference or, if they show none, one `added` to them.
 
-    None where it would take billions.
+    None where it would take billions. An observed difference is itself noisy, so the number for it is only an
+    order of magnitude.
     """
     totals, sizes, counts = np.array(paired.looks).T
     clusters = counts.sum()

@@ -35,7 +35,11 @@ Tolerance = Annotated[
 ]
 Extract = Annotated[
     str | None,
-    typer.Option("--extract", metavar="REGEX", help="Its last match, or that one's group, is the answer."),
+    typer.Option(
+        "--extract",
+        metavar="REGEX",
+        help="Its last match, or that one's group, is the answer. ^ and $ match at each line.",
+    ),
 ]
 Columns = Annotated[
     list[str] | None, typer.Option("--map", metavar="ROLE=COLUMN", help="Such as reply=text. Repeatable.")

@@ -159,7 +159,10 @@ def cause_change_chart(
     causes: Mapping[str, tuple[Wrong, Wrong]],
     links: Mapping[str, tuple[str, str]],
 ) -> Chart:
-    """`causes` and `links` hold each side's wrong answers and where they lead."""
+    """`causes` and `links` hold each side's wrong answers and where they lead.
+
+    The changes are not tested, and a cause is the detector's reading, which can be wrong.
+    """
     n, (_, *names) = comparison.n, side_names(comparison.a, comparison.b)
     figure = new_figure(130, f"Share of the {n:,} cases")
     for side, colour in enumerate((BLUE, ORANGE)):
