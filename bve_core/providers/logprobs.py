@@ -42,7 +42,10 @@ def packed(text: str, logprobs: Any, *, after_thinking: bool) -> str | None:
 
 
 def probability_of(reply: Reply, span: tuple[int, int]) -> float | None:
-    """Of all the tokens that hold a part of these characters of the reply's text."""
+    """Of all the tokens that hold a part of these characters of the reply's text.
+
+    It is as good as the server's: llama-server reports one value for a character of several tokens.
+    """
     try:
         pieces = list(_PIECE.iter_unpack(b64decode(reply.logprobs or "")))
     except (ValueError, struct.error):

@@ -39,7 +39,7 @@ class Choice:
         self.picked = max(range(len(scores)), key=lambda n: (math.isnan(scores[n]), scores[n]))
 
     def share(self) -> float | None:
-        """The picked option's, of the likelihood of all options."""
+        """The picked option's, of the likelihood of all options, with no allowance for length."""
         values = [option.log_likelihood for option in self.weighed]
         likelihoods = [math.exp(value - max(values)) for value in values]
         share = likelihoods[self.picked] / sum(likelihoods)
