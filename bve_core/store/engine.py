@@ -1,5 +1,6 @@
 """DuckDB engines, and attaching the file to them. Starting one takes ten times as long as attaching."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -69,6 +70,9 @@ class _Readers:
 
 
 _readers_of = lru_cache(maxsize=2)(_Readers)
+if hasattr(os, "register_at_fork"):
+    # A forked process would inherit an engine without its threads, and wait for them.
+    os.register_at_fork(before=_readers_of.cache_clear)
 
 
 def _start(path: Path, config: _Config) -> duckdb.DuckDBPyConnection:
