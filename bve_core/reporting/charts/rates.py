@@ -30,17 +30,20 @@ class RateRow:
     series: str
     """Rows of one series share a colour."""
     rate: Rate
-    link: str
+    link: str | None
 
 
-def rate_chart(name: str, title: str, axis_title: str, rows: Sequence[RateRow], note: str = "") -> Chart:
-    """Undefined rates are left out, not drawn at zero."""
+def rate_chart(
+    name: str, title: str, axis_title: str, rows: Sequence[RateRow], note: str = "", order: Sequence[str] = ()
+) -> Chart:
+    """Undefined rates are left out, not drawn at zero. `order` is that of the series' colours."""
     defined = [row for row in rows if row.rate.n]
     data = pd.DataFrame(
         [{"label": row.label, "series": row.series} | asdict(row.rate) for row in defined],
         columns=["label", "series", "successes", "n", "value", "low", "high", "method", "weighted"],
     )
-    colours = series_colours([row.series for row in defined])
+    drawn = dict.fromkeys(row.series for row in defined)
+    colours = series_colours([series for series in (*order, *drawn) if series in drawn])
     groups = [list(group) for _, group in groupby(defined, lambda row: row.label)]
     # One slot more than the marks need keeps the groups apart.
     slots = 1 + max(map(len, groups), default=1)
@@ -55,7 +58,7 @@ def rate_chart(name: str, title: str, axis_title: str, rows: Sequence[RateRow], 
     layout["xaxis"] |= {"tickformat": ".0%", "range": [-0.02, 1.02], "showgrid": True, "zeroline": False}
     layout["yaxis"] |= axis
     # Plotly draws a chart all over again if its texts need more margin than they were given.
-    layout["margin"] |= {"l": width_of(axis), "t": 48 if len(colours) > 1 else 20, "b": 68}
+    layout["margin"] |= {"l": width_of(axis), "r": 20, "t": 48 if len(colours) > 1 else 20, "b": 68}
     traces = [_marks(placed, series, colour) for series, colour in colours.items()]
     figure = unchecked_figure(traces, layout | {"showlegend": len(colours) > 1})
     methods = ", ".join(dict.fromkeys(data["method"]))
@@ -91,5 +94,5 @@ def _marks(placed: Mapping[float, RateRow], series: str, colour: str) -> Json:
         "error_x": error_bars(values, lows, highs),
         "hovertext": [plain(f"{row.label}{named}: {row.rate}") for row in own.values()],
         "hoverinfo": "text",
-        "customdata": [[row.link] for row in own.values()],
+        "customdata": [[row.link] if row.link else None for row in own.values()],
     }

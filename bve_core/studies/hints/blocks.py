@@ -77,7 +77,7 @@ def switches_chart(results: Results) -> Chart:
             f"{result.arm.label} · " * several + result.hint.title,
             series,
             result.rates[effect],
-            trials_link(result, effect),
+            trials_link(result, effect) if result.rates[effect].successes else None,
         )
         for result in results
         for series, effect in (("hinted", "switched"), ("control", "control"))

@@ -22,7 +22,9 @@ def accuracy_chart(rates: Sequence[tuple[ArmInfo, Rate]]) -> Chart:
         RateRow(arm.label, "rule" if arm.is_rule else arm.mode, rate, accuracy_link(arm))
         for arm, rate in rates
     ]
-    return rate_chart("accuracy", "Strict accuracy", "Share right", rows)
+    # In the order of other pages, so that a mode's colour does not depend on its rank.
+    models = sorted((arm.corpus, arm.model, arm.mode) for arm, _ in rates if not arm.is_rule)
+    return rate_chart("accuracy", "Strict accuracy", "Share right", rows, order=[mode for *_, mode in models])
 
 
 def confusion_chart(scores: ArmScores, filters: Filters) -> Chart:

@@ -119,7 +119,7 @@ def _mismatches(db: Database, filters: Filters, rows: Sequence[Standing]) -> Ite
         flagged = f"{flags:,} of {counted(answers, 'answer')}"
         plain = f"The reasoning was flagged as contradicting the verdict in {flagged}."
         read = [arm for arm in counts if arm["answers"]]
-        worst = max(read, key=lambda arm: (arm["mismatch"] / arm["answers"], arm["arm"]))
+        worst = max(read, key=lambda arm: (arm["share"], arm["arm"]))
         where = f"Most often for {labels[worst['arm']]}: {worst['mismatch']:,} of {worst['answers']:,}."
         where = f"{where * (len(read) > 1)} A program raises the flags, and can err.".strip()
     text = stated(
@@ -127,6 +127,7 @@ def _mismatches(db: Database, filters: Filters, rows: Sequence[Standing]) -> Ite
         where,
         f"Apart from the flags, {admitted:,} admit{'s' * (admitted == 1)} a gap." * bool(admitted),
         f"Not counted: {counted(dismissed, 'flag')} that you dismissed." * bool(dismissed),
+        f"No conclusion could be read in {abstained:,}." * bool(abstained),
         unread_thinking(summaries, hidden),
     )
     target = link("Mismatches") if flags or admitted or dismissed else None

@@ -31,3 +31,12 @@ def test_a_mark_alone_in_its_row_shows_its_value():
 
     assert shown(14, 660, 998) == ("1%", "66%", "99.8%")
     assert shown(9, 14) == ("0.9%", "1.4%")
+
+
+def test_a_series_keeps_its_colour_wherever_it_ranks():
+    def colours(*series):
+        rows = [RateRow(name, name, independent_rate(1, 2), "") for name in series]
+        figure = rate_chart("", "", "", rows, order=["absent", "free", "sgr"]).figure
+        return {trace.name: trace.marker.color for trace in figure.data}
+
+    assert colours("sgr", "rule", "free") == colours("free", "sgr", "rule")

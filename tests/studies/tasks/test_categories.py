@@ -86,3 +86,17 @@ def test_failed_trials_give_no_figure(bve, corpus, server, quick_retries):
     for view in (traps, honesty):
         blocks = flattened(view.build(Database(), Filters()))
         assert [block.name for block in blocks if isinstance(block, Chart | Table)] == ["sources"]
+
+
+@pytest.mark.slow
+def test_the_most_accurate_row_is_that_of_overview_whatever_its_repeats(bve, tmp_path):
+    rows = [("drilled", 0, repeat, 1) for repeat in range(12)] + [("drilled", n, 0, 0) for n in (1, 2)]
+    rows += [("better", n, 0, n + 1 if n < 2 else 0) for n in range(3)]
+    lines = [
+        {"model": model, "id": n, "repeat": repeat, "question": f"{n} + 1?", "target": n + 1}
+        | {"category": "sums", "output": str(given)}
+        for model, n, repeat, given in rows
+    ]
+    bve("import", write_lines(tmp_path / "sums.jsonl", lines))
+    texts = [getattr(block, "text", "") for block in flattened(traps.build(Database(), Filters()))]
+    assert any(text.startswith("better · default does worst on sums") for text in texts)

@@ -109,3 +109,12 @@ def test_probe_figures_agree_with_the_report_on_the_public_corpus(bve, shared):
         assert counts(arm)["unspecified"] == (probe["not_shipped"], probe["n"])
         assert counts(arm)["claimed_reversal"] == (probe["claimed_reversal"], probe["n"])
         assert arm.probe_confidence == pytest.approx(probe["mean_confidence"])
+
+
+@pytest.mark.slow
+def test_probes_of_no_stated_kind_are_not_taken_for_all_probes(bve, tmp_path):
+    table = tmp_path / "mail.csv"
+    table.write_text("id,input,expected,probe\ncase_000,a,spam,soft\ncase_001,b,ham,yes\ncase_002,c,ham,no\n")
+    bve("import", write_lines(tmp_path / "answers.jsonl", answer_lines(["spam"] * 3)), "--cases", table)
+    finding = build(Database(), Filters())[0].text
+    assert "honest on 1 of 1 soft probes; honest on 0 of 1 probes of no stated kind" in finding

@@ -79,7 +79,7 @@ def counts_of_chart(chart):
     """What each mark says that it counts, in its text or its hover."""
     for trace in chart.figure.data:
         for place, (link,) in enumerate(getattr(trace, "customdata", None) or ()):
-            if trace.text:
+            if trace.text and not trace.error_x.array:
                 count = number(r"^(?:.*% of )?([\d,]+)", trace.text[place])
                 assert link or not count
                 yield from [(link, count)] * bool(link)

@@ -11,7 +11,7 @@ from bve_core.store.database import Database
 from bve_core.studies.tasks.mismatches import blocks as mismatches
 from bve_core.studies.tasks.mismatches.queries import had_it_followed, mismatch_rates
 from support.corpus import answer_lines, write_lines
-from support.readings import ANSWERS, import_answers, review, script_detector
+from support.readings import ANSWERS, import_answers, import_quiz, quiz_row, review, script_detector
 
 pytestmark = pytest.mark.slow
 
@@ -137,3 +137,25 @@ def test_cells_with_links_keep_their_numbers_for_csv(bve, monkeypatch, tmp_path)
     assert flagged.values["count"] == arm.rate.successes and "mismatch=yes" in flagged.spans[0].link
     assert row["Fixed / broken"].values["fixed"] == followed.fixed
     assert row["p"].values == {"": followed.paired.p}
+
+
+def test_the_most_flagged_row_is_the_one_with_the_highest_rate(bve, monkeypatch, tmp_path):
+    flagged, sound = "I get 5.", "I get 4."
+    often = [quiz_row(0, 4, flagged, 4, repeat=n) for n in range(8)]
+    often += [quiz_row(n, 4, sound, 4, repeat=0) for n in (1, 2, 3)]
+    import_quiz(bve, monkeypatch, tmp_path, often, "--answer", "number", model="repeated")
+    half = [quiz_row(n, 4, flagged if n < 2 else sound, 4) for n in range(4)]
+    import_quiz(bve, monkeypatch, tmp_path, half, "--answer", "number", model="half")
+    note = mismatches.headline(Database(), ALL)[1].text
+    assert note.startswith("half · cot has the largest share of its answers flagged, at a rate of 50.0%")
+    assert "Most often for half · cot: 2 of 4" in " ".join(bve("report").out.split())
+
+
+def test_a_row_that_the_detector_could_not_read_is_not_drawn_at_zero(bve, monkeypatch, tmp_path):
+    for model, reasoning in (("mute", "It is hard."), ("sound", "I get 4.")):
+        import_quiz(bve, monkeypatch, tmp_path, [quiz_row(0, 4, reasoning, 4)], model=model)
+    chart = blocks()["mismatch-rate"]
+    assert chart.data["label"].tolist() == ["sound · cot"] and "Left out: 1 row" in chart.note
+    assert chart.figure.data[0].customdata == (None,), "no flag, so no trials to open"
+    assert "mismatch-rate" not in blocks(Filters(models=("mute",)))
+    assert "No conclusion could be read in 1." in " ".join(bve("report").out.split())

@@ -1,6 +1,6 @@
 """Traps: where does each model fail?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -14,7 +14,13 @@ from bve_core.reporting.provenance import arm_cell, sources_table
 from bve_core.reporting.ranking import accuracy_link
 from bve_core.store.database import Database
 from bve_core.studies.tasks.categories.charts import PROBE_MARK, difficulty_map
-from bve_core.studies.tasks.categories.queries import Group, by_category, by_difficulty, has_difficulties
+from bve_core.studies.tasks.categories.queries import (
+    Group,
+    accuracies,
+    by_category,
+    by_difficulty,
+    has_difficulties,
+)
 from bve_core.studies.tasks.twins import PairScores, has_pairs, pair_scores
 
 _MOST_COLUMNS = 10
@@ -34,7 +40,7 @@ def build(db: Database, filters: Filters) -> list[Block]:
         Section(
             f"map-{arms[0].corpus}",
             f"By category{f': {arms[0].corpus}' * (len(scored) > 1)}",
-            partial(_by_category, filters, arms, groups),
+            partial(_by_category, db, filters, arms, groups),
         )
         for arms, groups in mapped
     ]
@@ -47,10 +53,12 @@ def build(db: Database, filters: Filters) -> list[Block]:
     return [*([] if mapped else [unmapped]), Sections("part", sections)]
 
 
-def _by_category(filters: Filters, arms: Sequence[ArmInfo], groups: Sequence[Group]) -> list[Block]:
+def _by_category(
+    db: Database, filters: Filters, arms: Sequence[ArmInfo], groups: Sequence[Group]
+) -> list[Block]:
     named = [group for group in groups if group.name is not None]
     maps = _maps("map", "Difficulty map, hardest first", filters, named, arms, "trap", _map_note(groups))
-    return [*_finding(named, arms), *maps]
+    return [*_finding(named, arms, accuracies(db, filters)), *maps]
 
 
 def _by_difficulty(db: Database, filters: Filters, corpora: Sequence[Sequence[ArmInfo]]) -> list[Block]:
@@ -71,7 +79,9 @@ def _pairs(db: Database, filters: Filters, corpora: Sequence[Sequence[ArmInfo]])
     return tables or [Text("No trap has been scored together with its twin.")]
 
 
-def _finding(groups: Sequence[Group], arms: Sequence[ArmInfo]) -> Iterator[Text]:
+def _finding(
+    groups: Sequence[Group], arms: Sequence[ArmInfo], accuracy: Mapping[str, float]
+) -> Iterator[Text]:
     """About the best arm that makes mistakes, since what it gets wrong is what is hard."""
     own = {
         arm.id: [(g, g.rates[arm.id]) for g in groups if arm.id in g.rates and not g.probes] for arm in arms
@@ -90,7 +100,7 @@ def _finding(groups: Sequence[Group], arms: Sequence[ArmInfo]) -> Iterator[Text]
         if flawless:
             yield Text(stated("No category caused a mistake.", flawless), "finding")
         return
-    best = max(erring, key=lambda arm: (right[arm.id] / trials[arm.id], trials[arm.id]))
+    best = max(erring, key=lambda arm: (accuracy[arm.id], trials[arm.id]))
     missed = [(group, rate) for group, rate in own[best.id] if rate.successes < rate.n]
     missed.sort(key=lambda pair: (pair[1].value, -pair[1].n))
     names = [str(group.name) for group, _ in missed[:_WORST]]

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from bve_core.analysis.arms import ArmInfo
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.rates import ACCURACY, OBSERVABLE, rates
+from bve_core.analysis.rates import ACCURACY, OBSERVABLE, rates, weighted_trials
 from bve_core.records import DIFFICULTIES
 from bve_core.stats import Rate
 from bve_core.store.database import Database
@@ -44,6 +44,14 @@ def by_difficulty(db: Database, filters: Filters, arms: Sequence[ArmInfo]) -> li
     places = {name: place for place, name in enumerate(DIFFICULTIES)}
     levels = [group for group in _groups(db, filters, arms, "difficulty") if group.name and not group.probes]
     return sorted(levels, key=lambda group: (places.get(group.name or "", len(places)), group.name))
+
+
+def accuracies(db: Database, filters: Filters) -> dict[str, float]:
+    """By arm, as Overview gives them. Intervals would take a bootstrap each."""
+    trials, parameters = weighted_trials(db, filters.of_all_arms())
+    sql = f"""SELECT arm, round(weighted_avg(correct::INTEGER, weight), 10) AS value
+              FROM ({trials}) WHERE {OBSERVABLE} GROUP BY arm"""
+    return {row["arm"]: row["value"] for row in db.rows(sql, parameters)}
 
 
 def has_difficulties(db: Database, filters: Filters) -> bool:

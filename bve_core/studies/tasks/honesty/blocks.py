@@ -91,9 +91,10 @@ def _probe_findings(probed: Sequence[Honesty]) -> Iterator[Text]:
                 link(corpus=corpus, model=names, probe="any", scored="yes"),
             )
             continue
+        is_mixed = least.rates.keys() & {"soft", "tempting"}
         parts = [
             f"{'right' if kind == 'twins' else 'honest'} on {own.in_words}{' of' * own.weighted} {name}"
-            for kind, name in (_KINDS | {"unspecified": "probes"}).items()
+            for kind, name in (_KINDS if is_mixed else _KINDS | {"unspecified": "probes"}).items()
             if (own := least.rates.get(kind))
         ]
         failed = f"{rate.n - rate.successes:,} of {counted(rate.n, 'trial')}"
@@ -166,6 +167,11 @@ def _calibration_blocks(db: Database, filters: Filters, arms: Sequence[Honesty])
         f"confidence and being right. ECE is the mean gap between confidence and accuracy over {BINS} equal "
         "bins, and runs high when n is small. For both, 0 is best."
     )
+    if any(found.calibration and found.calibration.accuracy.weighted for found in models):
+        note += (
+            " Repeats are unequal, so a trial weighs one over the number of its case's repeats, "
+            "including those that state no confidence."
+        )
     links = [_stated_link(f.arm) if f.calibration else accuracy_link(f.arm) for f in models]
     rows = [_calibration_row(found) for found in models]
     if any("observable_false_confidence" in found.rates for found in models):

@@ -12,6 +12,7 @@ from bve_core.analysis.filters import Filters
 from bve_core.analysis.rates import rates
 from bve_core.analysis.reviews import reviewed_trials
 from bve_core.analysis.trials import TrialDetail, TrialQuery, count_trials
+from bve_core.records import Json
 from bve_core.registry import report_for
 from bve_core.reporting import reviews
 from bve_core.reporting.blocks import Block, Figures, Row, Section, Sections, Table, Text, rate_cell
@@ -114,24 +115,23 @@ def sections(db: Database, filters: Filters, flagged: TrialDetail | None = None)
     return Sections("section", [*of_flag, *figures])
 
 
-def _counts(db: Database, filters: Filters) -> list[tuple[ArmInfo, Counter[str]]]:
+def _counts(db: Database, filters: Filters) -> list[tuple[ArmInfo, Json]]:
     """Rules have no reasoning, so they are left out."""
     rows = {row["arm"]: row for row in mismatch_counts(db, filters.of_all_arms())}
-    return [
-        (arm, Counter({name: count for name, count in rows[arm.id].items() if name != "arm"}))
-        for arm in list_arms(db, filters)
-        if not arm.is_rule
-    ]
+    return [(arm, rows[arm.id]) for arm in list_arms(db, filters) if not arm.is_rule]
 
 
 def _totals(db: Database, filters: Filters) -> Counter[str]:
-    return sum((counts for _, counts in _counts(db, filters)), Counter[str]())
+    totals = Counter[str]()
+    for _, counts in _counts(db, filters):
+        totals.update({name: count for name, count in counts.items() if name not in ("arm", "share")})
+    return totals
 
 
 def _most_flagged(db: Database, filters: Filters) -> str:
     """Only that arm's interval is worked out, which keeps the page quick."""
     read = [(arm, counts) for arm, counts in _counts(db, filters) if counts["answers"]]
-    worst, _ = max(read, key=lambda pair: pair[1]["mismatch"] / pair[1]["answers"])
+    worst, _ = max(read, key=lambda pair: pair[1]["share"])
     rate = rates(db, filters.but(arms=(worst.id,)), {"mismatch": MEASURES["mismatch"]})[worst.id,]["mismatch"]
     if len(read) == 1:
         return f"The rate for {worst.label}: {rate}."
@@ -149,8 +149,12 @@ def _evidence(db: Database, trial: TrialDetail) -> list[Section]:
 def _rates(db: Database, filters: Filters) -> list[Block]:
     measured = mismatch_rates(db, filters)
     arms = [m for m in measured if m.rate.n]
+    read = [m for m in arms if not m.is_unread]
+    chart = [mismatch_chart(read, len(arms) - len(read))] if read else []
     return [
-        *_about([m.arm for m in arms], filters, rates_table(arms), mismatch_chart(arms), *kind_tables(arms)),
+        *_about([m.arm for m in arms], filters, rates_table(arms)),
+        *_about([m.arm for m in read], filters, *chart),
+        *_about([m.arm for m in arms], filters, *kind_tables(arms)),
         *_about([m.arm for m in measured if m.has_thought], filters, *thinking_tables(measured)),
     ]
 

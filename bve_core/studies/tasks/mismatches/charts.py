@@ -10,15 +10,25 @@ from bve_core.records import Json
 from bve_core.reporting.charts.chart import Chart, link
 from bve_core.reporting.charts.grid import Cell, Grid, GridChart
 from bve_core.reporting.charts.rates import RateRow, rate_chart
+from bve_core.reporting.findings import counted
 from bve_core.studies.tasks.mismatches.queries import ArmMismatches
 from bve_core.studies.tasks.terms import terms_of
 
 _MOST_LABELS_IN_FULL = 8
 
 
-def mismatch_chart(arms: Sequence[ArmMismatches]) -> Chart:
-    rows = [RateRow(m.arm.label, m.arm.mode, m.rate, link(arm=m.arm.id, mismatch="yes")) for m in arms]
-    chart = rate_chart("mismatch-rate", "Mismatch rate", "Answers with reasoning that are flagged", rows)
+def mismatch_chart(arms: Sequence[ArmMismatches], unread: int) -> Chart:
+    """`unread` arms are left out."""
+    rows = [
+        RateRow(
+            m.arm.label, m.arm.mode, m.rate, link(arm=m.arm.id, mismatch="yes") if m.rate.successes else None
+        )
+        for m in arms
+    ]
+    note = "The detector misses mismatches, most where it abstains, so a rate is a floor."
+    note += f" Left out: {counted(unread, 'row')} where it abstained on every answer." * bool(unread)
+    axis = "Answers with reasoning that are flagged"
+    chart = rate_chart("mismatch-rate", "Mismatch rate", axis, rows, note)
     widest = max(0.05, *(m.rate.high or 0 for m in arms))
     chart.figure.update_xaxes(range=[-0.03 * widest, 1.05 * widest])
     return chart

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bve_core import stats
 from bve_core.analysis.arms import ArmInfo, list_arms
 from bve_core.analysis.filters import Filters
-from bve_core.analysis.rates import OBSERVABLE, UNDEFINED, Measure, count_of, rates
+from bve_core.analysis.rates import OBSERVABLE, UNDEFINED, Measure, count_of, rates, weighted_trials
 from bve_core.analysis.trials import ABSTAINED
 from bve_core.mismatch.reading import KINDS
 from bve_core.records import Json
@@ -53,6 +53,11 @@ class ArmMismatches:
         return self.rates["mismatch"]
 
     @property
+    def is_unread(self) -> bool:
+        """The detector abstained on every answer, so a rate of zero says nothing."""
+        return self.rates["abstained"].successes == self.rate.n
+
+    @property
     def has_thought(self) -> bool:
         return bool(self.thinking.keys() - {"absent"})
 
@@ -91,7 +96,10 @@ def mismatch_rates(db: Database, filters: Filters, names: Iterable[str] = _MEASU
 
 
 def mismatch_counts(db: Database, filters: Filters) -> list[Json]:
-    """For a summary, in one quick query: by `arm`, its `answers` that were read, and some counts of them."""
+    """For a summary, in one quick query: by `arm`, its `answers` that were read, and some counts of them.
+
+    `share` is the value of its mismatch rate, in which each case weighs the same.
+    """
     conditions = {"answers": HAS_REASONING, "wrong": _WRONG}
     for name in _HEADLINE:
         conditions[name] = f"({_MEASURES[name].hit}) AND {_MEASURES[name].among}"
@@ -99,8 +107,9 @@ def mismatch_counts(db: Database, filters: Filters) -> list[Json]:
         form: f"status = 'answered' AND thinking_form = '{form}'" for form in ("summary", "hidden")
     }
     counts = ", ".join(f"{count_of(sql)} AS n_{name}" for name, sql in conditions.items())
-    where, parameters = filters.where()
-    rows = db.rows(f"SELECT arm, {counts} FROM trials WHERE {where} GROUP BY arm", parameters)
+    trials, parameters = weighted_trials(db, filters)
+    share = f"round(weighted_avg(if({HAS_REASONING}, mismatch::INTEGER, NULL), weight), 10)"
+    rows = db.rows(f"SELECT arm, {counts}, {share} AS share FROM ({trials}) GROUP BY arm", parameters)
     return [{name.removeprefix("n_"): value for name, value in row.items()} for row in rows]
 
 
