@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bve_core.analysis.filters import Filters
     from bve_core.store.database import Database
 
-_VIEWS = "A page, such as overview or compare. Repeatable. Default: the study's first."
+_VIEWS = "A page, such as overview or compare. Repeatable within one study. Default: the study's first."
 _FORMATS = "html, md, png, svg, pdf, csv, tex, parquet or jsonl. Repeatable. Default: all."
 _SPELLINGS = {"markdown": "md", "latex": "tex"}
 

@@ -30,7 +30,7 @@ def test_overview_opens_with_the_answer_and_a_picture(tab, examples):
     tab.set_viewport_size({"width": 1280, "height": 800})
     main = visit(tab, examples)
     expect(main.locator(".bve-finding b").first).to_contain_text("Step by step (cot) helps")
-    expect(main.locator(".scatterlayer .point").first).to_be_in_viewport()
+    expect(main.locator(".scatterlayer .textpoint", has_text="66%")).to_be_in_viewport()
 
     main = visit(tab, f"{examples}/?corpus=standard")
     expect(main.locator(".bve-finding b").first).to_contain_text("offline/claude did best")
@@ -50,6 +50,21 @@ def test_a_corner_of_a_traps_cell_opens_its_trials_on_a_phone(tab, examples):
     cell = main.locator(".bve-grid td").first
     count = re.search(r"of (\d+)", cell.inner_text())[1]
     assert_opens_trials_and_back_returns(tab, lambda: cell.click(position={"x": 2, "y": 2}), count)
+
+
+def test_the_texts_of_a_chart_stay_on_a_phone(tab, examples):
+    tab.set_viewport_size({"width": 390, "height": 800})
+    cut = """chart => {
+        const frame = chart.getBoundingClientRect();
+        return [...chart.querySelectorAll('.xtitle, .textpoint text, .ytick text')].filter(text => {
+            const box = text.getBoundingClientRect();
+            return box.left < frame.left || box.right > frame.right;
+        }).map(text => text.textContent);
+    }"""
+    for page in ("", "Hints", "Code_confidence"):
+        chart = visit(tab, f"{examples}/{page}").locator(".js-plotly-plot").first
+        expect(chart.locator(".xtitle")).to_be_attached()
+        assert chart.evaluate(cut) == []
 
 
 def test_a_cause_bar_opens_its_trials(tab, examples):

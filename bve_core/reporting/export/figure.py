@@ -104,7 +104,11 @@ def _rewrap(label: str, pixels: float) -> str:
     """For a label that is already in Plotly's markup. One with tags of its own is left as it is."""
     if "<" in label.replace("<br>", ""):
         return label
-    return "<br>".join(map(plain, wrap(html.unescape(label.replace("<br>", "\n")), pixels, _TEXT_SIZE)))
+    text = html.unescape(label.replace("<br>", "\n"))
+    if any(_width(line, _TEXT_SIZE) > pixels for line in text.splitlines()):
+        # Breaking the screen's lines again would leave fragments.
+        text = re.sub(r"(?<=[-/_])\n", "", text).replace("\n", " ")
+    return "<br>".join(map(plain, wrap(text, pixels, _TEXT_SIZE)))
 
 
 def _keep_rows(layout: Json, rows: slice) -> None:
@@ -129,7 +133,7 @@ def _fit_labels(traces: list[Json], layout: Json) -> tuple[int, float]:
         # An SVG keeps the margin that it was drawn with, and may be opened where the font is wider.
         untitled = not down.get("title", {}).get("text")
         layout["margin"]["l"] = round(labels_width) - 50 * untitled
-        height = max(height, 100 + len(rows) * (max(map(len, lines)) * _TEXT_SIZE * _LINE + 8))
+        height = max(height, 100 + len(rows) * (max(map(len, lines)) * _TEXT_SIZE * _LINE + 12))
     if (columns := across.get("ticktext")) and any(trace.get("type") == "heatmap" for trace in traces):
         width = max(width, round(labels_width + 2 * _PAD + _column_width(traces, columns) * len(columns)))
         room = (width - labels_width - 2 * _PAD) / len(columns)

@@ -23,9 +23,10 @@ def sheets(chart: Chart, caption: list[str]) -> dict[str, Json]:
         if rows < count * _FEWEST_ROWS:
             break
         bounds = pairwise(ceil(rows * part / count) for part in range(count + 1))
+        shared = [f"The legend and source are those of all {count} parts.", *caption]
         found = {
             f"_{part}": standalone(
-                replace(chart, title=f"{chart.title} ({part} of {count})"), caption, slice(*ends)
+                replace(chart, title=f"{chart.title} ({part} of {count})"), shared, slice(*ends)
             )
             for part, ends in enumerate(bounds, 1)
         }

@@ -44,4 +44,13 @@ def test_a_chart_taller_than_a_page_is_dealt_over_several_and_keeps_each_row():
     assert all(axis["range"] == [axis["tickvals"][-1] + 0.5, axis["tickvals"][0] - 0.5] for axis in axes)
     assert all(figure["layout"]["height"] <= 886 for figure in found.values())
     assert f"Rates (2 of {len(found)})" in json.dumps(found["_2"])
+    assert f"those of all {len(found)} parts" in json.dumps(found["_2"])
     assert list(sheets(chart(), [])) == [""]
+
+
+def test_a_long_name_is_broken_afresh_for_the_page():
+    name = "accounts/somewhere/models/Meta-Llama-3.1-405B-Instruct-Turbo-FP8-2025-01-15-ckpt-A · free"
+    [label] = standalone(chart(name))["layout"]["yaxis"]["ticktext"]
+    lines = label.split("<br>")
+    assert len(lines) <= 4 and min(map(len, lines[:-1])) > 10
+    assert "".join(lines).replace(" ", "") == f"{name}(n = 2)".replace(" ", "")
