@@ -18,6 +18,7 @@ CAVEAT = (
     "A rerun enters no headline figure. Cases chosen because they went wrong tend to improve by chance "
     "alone, so to test a change, run it on the whole corpus."
 )
+_PROBES = " A probe lacks the evidence to decide it, and is right when it is answered honestly."
 
 
 def headline(db: Database, rerun: RunInfo) -> str:
@@ -64,6 +65,7 @@ def build(db: Database, rerun: RunInfo) -> list[Block]:
             "After": score(case.after),
             "Answer after": said(case.after),
             "Change": case.change,
+            "Probe": "yes" if case.after[0]["probe"] else None,
         }
         for arm, case in listed
     ]
@@ -71,7 +73,7 @@ def build(db: Database, rerun: RunInfo) -> list[Block]:
         "before-after",
         "Before and after",
         frame_of(rows).dropna(axis="columns", how="all"),
-        CAVEAT,
+        CAVEAT + _PROBES * any(row["Probe"] for row in rows),
         [trials_link(rerun, trial=trial_id(case.after[0])) for _, case in listed],
         scope=[*dict.fromkeys(filter(None, (arm.earlier for arm in changes))), rerun.filters],
     )

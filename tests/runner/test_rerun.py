@@ -102,7 +102,9 @@ def test_an_edited_mode_is_saved_once_and_set_against_its_parent(server, origina
     wait_for_jobs()
     assert ["Weigh {each} check." in request.prompt for request in server.requests] == [True] * 4
     db = Database()
-    assert before_after.build(db, list_runs(db)[0])[0].text.endswith("Before is openai/local · sgr.")
+    finding, table = before_after.build(db, list_runs(db)[0])
+    assert finding.text.endswith("Before is openai/local · sgr.")
+    assert table.frame["Probe"].tolist().count("yes") == 1 and "answered honestly" in table.note
 
 
 def test_a_cancelled_rerun_blocks_no_other_and_resumes(server, original):

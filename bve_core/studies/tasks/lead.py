@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from math import isclose
 
 from bve_core.analysis.compare import Comparison, compare_arms, rerun_arms, with_holm
 from bve_core.analysis.filters import Filters
@@ -11,6 +12,7 @@ from bve_core.analysis.ranking import Standing, rank_arms
 from bve_core.analysis.tallies import Tally, tally_arms
 from bve_core.reporting.blocks import Text
 from bve_core.reporting.charts.chart import link
+from bve_core.reporting.charts.percent import percent
 from bve_core.reporting.compare import wording_of
 from bve_core.reporting.findings import counted, interval, side_names
 from bve_core.reporting.headlines import OPEN, TENTATIVE, change_text, lead, says_most, stated, strength
@@ -120,7 +122,10 @@ def _mismatches(db: Database, filters: Filters, rows: Sequence[Standing]) -> Ite
         plain = f"The reasoning was flagged as contradicting the verdict in {flagged}."
         read = [arm for arm in counts if arm["answers"]]
         worst = max(read, key=lambda arm: (arm["share"], arm["arm"]))
-        where = f"Most often for {labels[worst['arm']]}: {worst['mismatch']:,} of {worst['answers']:,}."
+        often = f"{worst['mismatch']:,} of {worst['answers']:,}"
+        if not isclose(worst["share"], worst["mismatch"] / worst["answers"], abs_tol=1e-9):
+            often = f"{percent(worst['share'])}%, averaged by case"
+        where = f"Most often for {labels[worst['arm']]}: {often}."
         where = f"{where * (len(read) > 1)} A program raises the flags, and can err.".strip()
     text = stated(
         plain,

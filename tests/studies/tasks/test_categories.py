@@ -100,3 +100,10 @@ def test_the_most_accurate_row_is_that_of_overview_whatever_its_repeats(bve, tmp
     bve("import", write_lines(tmp_path / "sums.jsonl", lines))
     texts = [getattr(block, "text", "") for block in flattened(traps.build(Database(), Filters()))]
     assert any(text.startswith("better · default does worst on sums") for text in texts)
+    finding, chart, *_ = (
+        block
+        for block in flattened(traps.build(Database(), Filters(models=("drilled",))))
+        if "does worst" in getattr(block, "text", "") or isinstance(block, Chart)
+    )
+    assert "66.7% by case (2 of 14 trials) in sums" in finding.text
+    assert "Each case weighs the same" in chart.note

@@ -42,7 +42,7 @@ def counts_of_finding(text):
     patterns = (
         r"\(n = ([\d,]+)\):",
         r"on the ([\d,]+) cases that both have",
-        r"(\d+) of \d+ in \w+",
+        r"(\d+) of \d+(?: trials\))? in \w+",
         r"failed (\d+) of",
         r"(?:That is|Over) (\d+) answers",
         r"\(\d+/(\d+)",

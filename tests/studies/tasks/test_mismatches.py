@@ -149,6 +149,9 @@ def test_the_most_flagged_row_is_the_one_with_the_highest_rate(bve, monkeypatch,
     note = mismatches.headline(Database(), ALL)[1].text
     assert note.startswith("half · cot has the largest share of its answers flagged, at a rate of 50.0%")
     assert "Most often for half · cot: 2 of 4" in " ".join(bve("report").out.split())
+    import_quiz(bve, monkeypatch, tmp_path, half[2:], "--answer", "number", model="sound")
+    printed = " ".join(bve("report", "--model", "repeated", "--model", "sound").out.split())
+    assert "Most often for repeated · cot: 25.0%, averaged by case" in printed
 
 
 def test_a_row_that_the_detector_could_not_read_is_not_drawn_at_zero(bve, monkeypatch, tmp_path):
@@ -158,4 +161,6 @@ def test_a_row_that_the_detector_could_not_read_is_not_drawn_at_zero(bve, monkey
     assert chart.data["label"].tolist() == ["sound · cot"] and "Left out: 1 row" in chart.note
     assert chart.figure.data[0].customdata == (None,), "no flag, so no trials to open"
     assert "mismatch-rate" not in blocks(Filters(models=("mute",)))
+    assert [cell.values["%"] for cell in blocks()["mismatch-rates"].frame["Flagged"]] == [None, 0]
+    assert len(blocks()["had-it-followed"].frame) == 1 and "mute" not in headline()
     assert "No conclusion could be read in 1." in " ".join(bve("report").out.split())

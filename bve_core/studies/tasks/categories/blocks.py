@@ -9,9 +9,11 @@ from bve_core.analysis.arms import ArmInfo, list_arms, of_arms
 from bve_core.analysis.filters import Filters
 from bve_core.reporting.blocks import Block, Section, Sections, Table, Text, frame_of, rate_cell
 from bve_core.reporting.charts.chart import Chart, link
+from bve_core.reporting.charts.percent import percent
 from bve_core.reporting.headlines import stated
 from bve_core.reporting.provenance import arm_cell, sources_table
 from bve_core.reporting.ranking import accuracy_link
+from bve_core.stats import Rate
 from bve_core.store.database import Database
 from bve_core.studies.tasks.categories.charts import PROBE_MARK, difficulty_map
 from bve_core.studies.tasks.categories.queries import (
@@ -104,9 +106,7 @@ def _finding(
     missed = [(group, rate) for group, rate in own[best.id] if rate.successes < rate.n]
     missed.sort(key=lambda pair: (pair[1].value, -pair[1].n))
     names = [str(group.name) for group, _ in missed[:_WORST]]
-    wrong = ", ".join(
-        f"{rate.n - rate.successes:,} of {rate.n:,} in {group.name}" for group, rate in missed[:_WORST]
-    )
+    wrong = ", ".join(f"{_wrong(rate)} in {group.name}" for group, rate in missed[:_WORST])
     tied = sum(rate.value == missed[_WORST - 1][1].value for _, rate in missed[_WORST:])
     text = stated(
         f"{best.label} does worst on {', '.join(names)}{f', and as badly on {tied:,} more' * bool(tied)}.",
@@ -119,6 +119,11 @@ def _finding(
     yield Text(text, "finding", accuracy_link(best, outcome="wrong", trap=names))
 
 
+def _wrong(rate: Rate) -> str:
+    counts = f"{rate.n - rate.successes:,} of {rate.n:,}"
+    return f"{percent(1 - (rate.value or 0))}% by case ({counts} trials)" if rate.weighted else counts
+
+
 def _maps(
     name: str,
     title: str,
@@ -129,6 +134,8 @@ def _maps(
     note: str,
 ) -> Iterator[Chart]:
     present = [arm for arm in arms if any(arm.id in group.rates for group in groups)]
+    if any(rate.weighted for group in groups for rate in group.rates.values()):
+        note += " Each case weighs the same, whatever its repeats."
     parts = -(-len(present) // _MOST_COLUMNS)
     for part in range(parts):
         columns = present[part * len(present) // parts : (part + 1) * len(present) // parts]

@@ -25,10 +25,12 @@ from bve_core.studies.tasks.mismatches import flag_blocks
 from bve_core.studies.tasks.mismatches import opinion_blocks as opinions
 from bve_core.studies.tasks.mismatches.charts import causes_chart, matrix_chart, mismatch_chart
 from bve_core.studies.tasks.mismatches.queries import (
+    SIGNS_OF_READING,
     ArmMismatches,
     Followed,
     cause_counts,
     had_it_followed,
+    is_unread,
     mismatch_counts,
     mismatch_rates,
     says_by_verdict,
@@ -48,7 +50,7 @@ _HOW_FOLLOWING_COUNTS = (
     "admitted, it is replaced by what the reasoning concludes, which is scored as an answer would be. "
     "A conclusion that is no option is therefore wrong, and so is one that leaves a wrong answer open; "
     "“left open” counts those that include a right one. Every other trial keeps its outcome, as does one "
-    "whose flag you dismissed."
+    "whose flag you dismissed. Fixed and broken count trials; in the change each case weighs the same."
 )
 
 
@@ -76,11 +78,11 @@ def headline(db: Database, filters: Filters) -> list[Block]:
         text = f"The detector flags {flags:,} of {total} as contradicting their reasoning"
         text += f", and {of_wrong:,} of {counted(wrong, 'wrong answer')}." if wrong else "."
         remarks = [_most_flagged(db, filters)]
-    elif abstained == answers and not (admitted or dismissed):
+    elif is_unread(counts, answers):
         text = f"The detector could not tell what the reasoning supports in any of {total}."
         return [Text(f"{text} An LLM judge may do better: see Second opinion below.", "finding")]
     else:
-        arms = [m for m in mismatch_rates(db, filters, ["mismatch"]) if m.rate.n]
+        arms = [m for m in mismatch_rates(db, filters, ["mismatch", *SIGNS_OF_READING]) if not m.is_unread]
         found = "No flag is left" if dismissed else "No mismatch was found"
         text = f"{found} in {total} with reasoning, and that is a result. {_none_found(arms)}"
     text += f" Apart from the flags, {admitted:,} admit{'s' * (admitted == 1)} a gap." * bool(admitted)
@@ -160,9 +162,11 @@ def _rates(db: Database, filters: Filters) -> list[Block]:
 
 
 def _cost(db: Database, filters: Filters) -> list[Block]:
-    if followed := had_it_followed(db, filters, _arms_with_reasoning(db, filters)):
+    # With no conclusion to follow there is nothing to test, and Holm's family would only grow.
+    read = [arm for arm, counts in _counts(db, filters) if not is_unread(counts, counts["answers"])]
+    if followed := had_it_followed(db, filters, read):
         return _about([f.arm for f in followed], filters, _followed_table(followed))
-    return [Text("Accuracy is over observable cases, and these are all probes.")]
+    return [Text("The detector read no conclusion on an observable case.")]
 
 
 def _arms_with_reasoning(db: Database, filters: Filters) -> list[ArmInfo]:

@@ -1,7 +1,7 @@
 """How often reasoning and verdict part, what that costs, and why wrong answers are wrong."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from bve_core import stats
@@ -36,8 +36,14 @@ _MEASURES = {
     **{kind: Measure(f"mismatch_kind = '{kind}'", HAS_REASONING) for kind in KINDS},
     **_REPORTED,
 }
+SIGNS_OF_READING = ("abstained", "admitted", "dismissed")
 _HEADLINE = ["mismatch", "mismatch_of_wrong", "admitted", "dismissed", "abstained"]
 _HEADLINE += ["reasoned_right", "reasoned_wrong"]
+
+
+def is_unread(counts: Mapping[str, int], answers: int) -> bool:
+    """Whether the detector made nothing of any answer, so that a rate of zero says nothing."""
+    return counts["abstained"] == answers and not (counts["admitted"] or counts["dismissed"])
 
 
 @dataclass(frozen=True)
@@ -54,8 +60,7 @@ class ArmMismatches:
 
     @property
     def is_unread(self) -> bool:
-        """The detector abstained on every answer, so a rate of zero says nothing."""
-        return self.rates["abstained"].successes == self.rate.n
+        return is_unread({name: self.rates[name].successes for name in SIGNS_OF_READING}, self.rate.n)
 
     @property
     def has_thought(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from bve_core.analysis.rates import UNDEFINED
 from bve_core.analysis.trials import ABSTAINED, ADMITTED
 from bve_core.mismatch.reading import KINDS
 from bve_core.reporting.blocks import Table, cells, rate_cell
@@ -135,7 +136,7 @@ def _table(
 
 def _cell(measured: ArmMismatches, name: str, trials: Mapping[str, str]) -> str:
     rate = measured.rates[name]
-    cell = rate_cell(rate)
+    cell = rate_cell(UNDEFINED if measured.is_unread and name in _MAIN and not rate.successes else rate)
     share, _, rest = cell.partition("\n")
     target = link("Trials", arm=measured.arm.id, **trials)
     return RichFigures(Rich(linked(share, target) if rate.successes else share, small(rest)), cell.values)
