@@ -71,3 +71,10 @@ def test_a_round_survives_a_reload_and_ends_beside_the_models(tab, bve, corpus, 
         expect(main).to_contain_text("You got 2 of 4 right. On the same cases, scripted · free scores 75%")
         main.get_by_role("button", name="Start again").click()
         expect(main).to_contain_text("Case 1 of 20 · corpus quick")
+
+
+def test_the_trainer_lists_the_options_of_a_choice_once(tab, examples):
+    main = visit(tab, f"{examples}/Trainer?corpus=words-choice")
+    expect(main.get_by_role("button", name="D", exact=True)).to_be_visible()
+    listed, _, asked = main.inner_text().partition("Give your answer.")
+    assert "(D) " in listed and asked.split() == ["A", "B", "C", "D"]
