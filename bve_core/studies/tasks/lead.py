@@ -20,7 +20,7 @@ from bve_core.reporting.links import comparison_link
 from bve_core.reporting.ranking import lone_finding, winner_finding
 from bve_core.reporting.rich import spans_of
 from bve_core.store.database import Database
-from bve_core.studies.tasks.mismatches.queries import mismatch_counts
+from bve_core.studies.tasks.mismatches.queries import is_unread, mismatch_counts
 from bve_core.studies.tasks.mismatches.rate_tables import unread_thinking
 
 _MOST_FINDINGS, _MOST_LISTED = 3, 3
@@ -110,11 +110,12 @@ def _in_brief(comparison: Comparison, *, with_modes: bool) -> str:
 def _mismatches(db: Database, filters: Filters, rows: Sequence[Standing]) -> Iterator[tuple[int, Text]]:
     labels = {row.arm.id: row.arm.label for row in rows if not row.arm.is_rule}
     counts = [arm for arm in mismatch_counts(db, filters) if arm["arm"] in labels]
-    answers, flags, admitted, dismissed, abstained, summaries, hidden = (
-        sum(arm[name] for arm in counts)
+    totals = {
+        name: sum(arm[name] for arm in counts)
         for name in ("answers", "mismatch", "admitted", "dismissed", "abstained", "summary", "hidden")
-    )
-    if abstained == answers and not (admitted or dismissed):
+    }
+    answers, flags, admitted, dismissed, abstained, summaries, hidden = totals.values()
+    if is_unread(totals, answers):
         return
     plain, where = f"No reasoning was found to contradict its verdict in {counted(answers, 'answer')}.", ""
     if flags:

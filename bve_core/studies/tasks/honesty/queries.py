@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bve_core import stats
-from bve_core.analysis.arms import ArmInfo, list_arms
+from bve_core.analysis.arms import ArmInfo, list_arms, of_arms
 from bve_core.analysis.filters import Filters
 from bve_core.analysis.rates import OBSERVABLE, SCORED, Measure, rates, weighted_trials
 from bve_core.records import Json
@@ -95,7 +95,8 @@ def honesty(db: Database, filters: Filters) -> list[Honesty]:
 
 def reliability(db: Database, filters: Filters, arms: Sequence[Honesty]) -> dict[str, list[Bin]]:
     """By arm. Each bin's interval takes a bootstrap, so ask only for the arms that are drawn."""
-    binned = rates(db, filters.but(arms=tuple(f.arm.id for f in arms)), {"": _STATED}, ("arm", _BIN))
+    [drawn] = of_arms(filters, (found.arm for found in arms))
+    binned = rates(db, drawn, {"": _STATED}, ("arm", _BIN))
     return {
         found.arm.id: [
             Bin(
